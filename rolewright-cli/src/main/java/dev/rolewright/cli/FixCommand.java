@@ -1,14 +1,14 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.diagnosis.Cause;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
-import dev.rolewright.core.fix.Gain;
-import dev.rolewright.core.fix.Repair;
-import dev.rolewright.core.fix.RepairPlanner;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
-import dev.rolewright.core.repair.Change;
+import dev.rolewright.core.repair.Gain;
+import dev.rolewright.core.repair.Repair;
+import dev.rolewright.core.repair.RepairPlanner;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.Editor;
 import dev.rolewright.io.edit.Proposal;

@@ -1,19 +1,19 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.denial.Denial;
 import dev.rolewright.core.diagnosis.Cause;
 import dev.rolewright.core.diagnosis.Diagnoser;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.explain.Explanation;
 import dev.rolewright.core.finding.Finding;
-import dev.rolewright.core.fix.SideAttempts;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.need.Derived;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
+import dev.rolewright.core.repair.SideAttempts;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.evidence.log.DenialLog;
 import dev.rolewright.io.load.FileTexts;

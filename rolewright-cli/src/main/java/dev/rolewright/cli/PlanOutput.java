@@ -1,5 +1,6 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.Role;
@@ -7,7 +8,6 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.plan.Arrangement;
 import dev.rolewright.core.plan.Plan;
 import dev.rolewright.core.plan.Strategy;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.io.answer.PlanFiles;
 import dev.rolewright.io.edit.Editor;
 import dev.rolewright.io.edit.GeneratedFiles;

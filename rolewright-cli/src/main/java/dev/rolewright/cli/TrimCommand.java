@@ -1,11 +1,11 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.need.Derived;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.trim.Trimmer;
 import dev.rolewright.core.trim.Trimming;
 import dev.rolewright.io.edit.Proposal;

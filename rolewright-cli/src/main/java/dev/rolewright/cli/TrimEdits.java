@@ -1,8 +1,8 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.io.edit.Editor;
 import dev.rolewright.io.edit.Proposal;
 import dev.rolewright.io.load.Loaded;

@@ -1,10 +1,10 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
-import dev.rolewright.core.repair.Change;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

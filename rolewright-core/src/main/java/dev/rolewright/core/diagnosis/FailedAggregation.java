@@ -1,5 +1,6 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.LabelSelector;
 import dev.rolewright.core.model.Metadata;
@@ -7,7 +8,6 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Spelling;
 import dev.rolewright.core.model.Verbs;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Spelling;
-import dev.rolewright.core.repair.Change;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,5 +1,6 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Grant;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
@@ -11,7 +12,6 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import java.util.Comparator;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Permission;
-import dev.rolewright.core.repair.Change;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.Binding;
@@ -8,7 +9,6 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Verbs;
-import dev.rolewright.core.repair.Change;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package dev.rolewright.core.diagnosis;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.model.Binding;
@@ -11,7 +12,6 @@ import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Spelling;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

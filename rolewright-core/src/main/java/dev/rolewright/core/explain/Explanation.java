@@ -1,9 +1,9 @@
 package dev.rolewright.core.explain;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.denial.Denial;
 import dev.rolewright.core.diagnosis.Diagnosis;
 import dev.rolewright.core.need.Need;
-import dev.rolewright.core.repair.Change;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,5 +1,6 @@
 package dev.rolewright.core.explain;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.denial.Denial;
 import dev.rolewright.core.diagnosis.Cause;
 import dev.rolewright.core.diagnosis.Diagnosis;
@@ -18,7 +19,6 @@ import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.rolewright.core.plan;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.BoundRole;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** The smallest changes that meet a set of needs, as intents that know nothing of files. */
+/** Plans the smallest changes that meet a set of needs, and says all that they open. */
 @NullMarked
 package dev.rolewright.core.repair;
 

@@ -1,12 +1,12 @@
 package dev.rolewright.core.trim;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.trim.Trimming.Excess;
 import dev.rolewright.core.trim.Trimming.Kept;
 import java.util.ArrayList;

@@ -1,7 +1,8 @@
 package dev.rolewright.core.trim;
 
+import dev.rolewright.core.change.Change;
+import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.fix.Gain;
 import dev.rolewright.core.learn.Learner;
 import dev.rolewright.core.learn.Usage;
 import dev.rolewright.core.learn.Widening;
@@ -17,8 +18,7 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
-import dev.rolewright.core.repair.Changes;
+import dev.rolewright.core.repair.Gain;
 import dev.rolewright.core.trim.Trimming.Loose;
 import dev.rolewright.core.trim.Trimming.Undecided;
 import java.util.ArrayList;

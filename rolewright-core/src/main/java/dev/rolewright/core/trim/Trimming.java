@@ -1,10 +1,10 @@
 package dev.rolewright.core.trim;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import java.util.List;
 
 /**

@@ -1,9 +1,9 @@
 package dev.rolewright.io.edit;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.model.Snapshot;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.chart.ChartEditor;
 import dev.rolewright.io.edit.draft.Draft;

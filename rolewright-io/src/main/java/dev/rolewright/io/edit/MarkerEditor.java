@@ -1,10 +1,10 @@
 package dev.rolewright.io.edit;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;

@@ -1,11 +1,11 @@
 package dev.rolewright.io.edit;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.edit.draft.Draft;

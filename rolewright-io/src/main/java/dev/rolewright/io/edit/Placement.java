@@ -1,5 +1,6 @@
 package dev.rolewright.io.edit;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
@@ -7,7 +8,6 @@ import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.ServiceAccount;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.manifest.Manifests;
 import java.util.HashMap;

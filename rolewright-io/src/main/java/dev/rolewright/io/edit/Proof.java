@@ -1,5 +1,7 @@
 package dev.rolewright.io.edit;
 
+import dev.rolewright.core.change.Change;
+import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.engine.SourcedRule;
@@ -13,8 +15,6 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
-import dev.rolewright.core.repair.Change;
-import dev.rolewright.core.repair.Changes;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;

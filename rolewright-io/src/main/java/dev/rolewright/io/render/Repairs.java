@@ -1,15 +1,15 @@
 package dev.rolewright.io.render;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
-import dev.rolewright.core.fix.Gain;
-import dev.rolewright.core.fix.Repair;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
-import dev.rolewright.core.repair.Change;
+import dev.rolewright.core.repair.Gain;
+import dev.rolewright.core.repair.Repair;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,11 +1,11 @@
 package dev.rolewright.io.render;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.trim.Trimmer;
 import dev.rolewright.core.trim.Trimming;
 import java.util.ArrayList;

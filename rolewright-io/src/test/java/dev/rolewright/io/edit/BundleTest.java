@@ -5,6 +5,7 @@ import static dev.rolewright.io.edit.Workspace.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Binding;
@@ -15,7 +16,6 @@ import dev.rolewright.core.model.ServiceAccount;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.io.edit.draft.FileEdit;
 import java.nio.file.Path;
 import java.util.List;

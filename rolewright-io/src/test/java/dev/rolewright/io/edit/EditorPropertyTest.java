@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.difflib.UnifiedDiffUtils;
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Role;
@@ -11,7 +12,6 @@ import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;

@@ -5,6 +5,7 @@ import static dev.rolewright.io.edit.Workspace.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.Binding;
@@ -12,7 +13,6 @@ import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.draft.FileEdit;
 import dev.rolewright.io.helm.ChartOptions;

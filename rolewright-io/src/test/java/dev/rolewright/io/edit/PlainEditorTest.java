@@ -5,11 +5,11 @@ import static dev.rolewright.io.edit.Workspace.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.edit.draft.FileEdit;

@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.io.render.Terminal;
 import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Requires;

@@ -1,5 +1,6 @@
 package dev.rolewright.io.edit;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
@@ -8,7 +9,6 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.load.BuiltIns;
 import dev.rolewright.io.load.Inputs;

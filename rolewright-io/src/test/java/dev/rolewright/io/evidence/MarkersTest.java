@@ -2,11 +2,11 @@ package dev.rolewright.io.evidence;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.Derived;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.io.edit.Editor;
 import dev.rolewright.io.load.FileTexts;
 import dev.rolewright.io.load.Loaded;

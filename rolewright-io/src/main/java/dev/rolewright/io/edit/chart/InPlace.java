@@ -1,12 +1,12 @@
 package dev.rolewright.io.edit.chart;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;

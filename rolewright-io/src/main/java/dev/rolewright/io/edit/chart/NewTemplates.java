@@ -1,5 +1,6 @@
 package dev.rolewright.io.edit.chart;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
@@ -8,7 +9,6 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.io.edit.draft.Draft;

@@ -1,5 +1,6 @@
 package dev.rolewright.io.edit.chart;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.ObjectId;
@@ -9,7 +10,6 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.BoundRole;
-import dev.rolewright.core.repair.Change;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.rolewright.io.edit.draft;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.model.ObjectId;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.TextEdit;
 import dev.rolewright.io.edit.splice.PatchedText;

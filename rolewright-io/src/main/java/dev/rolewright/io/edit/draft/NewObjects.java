@@ -1,10 +1,10 @@
 package dev.rolewright.io.edit.draft;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.LabelSelector;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Snapshot;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.core.source.TextEdit;

@@ -1,6 +1,6 @@
 package dev.rolewright.io.edit.draft;
 
-import dev.rolewright.core.repair.Change;
+import dev.rolewright.core.change.Change;
 import java.util.List;
 
 /**

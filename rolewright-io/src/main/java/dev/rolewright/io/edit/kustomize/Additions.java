@@ -1,5 +1,6 @@
 package dev.rolewright.io.edit.kustomize;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
@@ -7,7 +8,6 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.edit.draft.NewObjects;

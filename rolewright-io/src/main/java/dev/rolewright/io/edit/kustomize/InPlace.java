@@ -1,10 +1,10 @@
 package dev.rolewright.io.edit.kustomize;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.io.document.Node;

@@ -1,6 +1,6 @@
 package dev.rolewright.io.edit.kustomize;
 
-import dev.rolewright.core.repair.Change;
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;

@@ -1,9 +1,9 @@
 package dev.rolewright.io.edit.kustomize;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.splice.Patch;
 import dev.rolewright.io.manifest.Document;

@@ -1,4 +1,4 @@
-package dev.rolewright.core.repair;
+package dev.rolewright.core.change;
 
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Binding;

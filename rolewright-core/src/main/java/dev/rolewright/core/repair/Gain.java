@@ -1,4 +1,4 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
 import dev.rolewright.core.diff.ChangedBindings;
 import dev.rolewright.core.engine.PermissionSet;

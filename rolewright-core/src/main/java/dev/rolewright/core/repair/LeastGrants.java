@@ -1,5 +1,6 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Binding;
@@ -13,7 +14,6 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,11 +1,11 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.risk.Risk;
 import java.util.List;
 import java.util.SortedMap;

@@ -1,7 +1,9 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rolewright.core.change.Change;
+import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.ApiCatalog;
@@ -20,8 +22,6 @@ import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
-import dev.rolewright.core.repair.Changes;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.List;

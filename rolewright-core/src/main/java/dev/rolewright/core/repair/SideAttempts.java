@@ -1,5 +1,6 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
+import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.diagnosis.Diagnoser;
 import dev.rolewright.core.diagnosis.Diagnosis;
 import dev.rolewright.core.diagnosis.Remedy;
@@ -13,7 +14,6 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Changes;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.HashMap;

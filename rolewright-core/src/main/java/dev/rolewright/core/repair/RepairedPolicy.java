@@ -1,11 +1,11 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
+import dev.rolewright.core.change.Change;
+import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.repair.Change;
-import dev.rolewright.core.repair.Changes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A policy under repair. Each change is given against the policy as repaired so far, and is kept as a change to what
  * was loaded, which is what an editor can find in a file.
  */
-final class Draft {
+final class RepairedPolicy {
     /** A role's rules: what stands in the place of each loaded rule, and last those appended. */
     private record EditedRole(Role loaded, List<List<Rule>> slots) {
         static EditedRole of(Role role) {
@@ -48,7 +48,7 @@ final class Draft {
     private final List<Change> others = new ArrayList<>();
     private @Nullable Policy policy;
 
-    Draft(Policy loaded) {
+    RepairedPolicy(Policy loaded) {
         this.loaded = loaded;
         policy = loaded;
     }

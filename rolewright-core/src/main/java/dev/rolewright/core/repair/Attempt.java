@@ -1,5 +1,7 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
+import dev.rolewright.core.change.Change;
+import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.diagnosis.Cause;
 import dev.rolewright.core.diagnosis.Diagnoser;
 import dev.rolewright.core.diagnosis.Diagnosis;
@@ -12,8 +14,6 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
-import dev.rolewright.core.repair.Changes;
 import dev.rolewright.core.risk.Exposure;
 import dev.rolewright.core.risk.Risk;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 /** One pass over some needs: first repair what was meant, then add the least for the rest. */
 final class Attempt {
     private final Policy written;
-    private final Draft draft;
+    private final RepairedPolicy draft;
     private final Predicate<Metadata> mayEdit;
     private final boolean trustLog;
     private final List<Need> needs;
@@ -40,7 +40,7 @@ final class Attempt {
         this.mayEdit = mayEdit;
         this.trustLog = trustLog;
         written = policy;
-        draft = new Draft(policy);
+        draft = new RepairedPolicy(policy);
         agreed.forEach(draft::add);
         diagnoser = new Diagnoser(draft.policy(), written);
         sideAttempts = new SideAttempts(policy, wanted);

@@ -1,5 +1,6 @@
-package dev.rolewright.core.fix;
+package dev.rolewright.core.repair;
 
+import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.DnsNames;
@@ -9,7 +10,6 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.repair.Change;
 import dev.rolewright.core.risk.Exposure;
 import dev.rolewright.core.risk.Risk;
 import java.util.ArrayList;
