@@ -4,34 +4,12 @@ import dev.rolewright.core.denial.Denial.Kind;
 import dev.rolewright.core.denial.Passage.Gap;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Scope;
-import java.util.List;
+import dev.rolewright.core.model.Verbs;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code User "U" cannot VERB ...} in the wordings of every Kubernetes version and of OpenShift. */
 final class AuthorizerMessages {
     static final String IS_FORBIDDEN = "isforbidden";
-
-    private static final List<String> VERBS = List.of(
-            "get",
-            "list",
-            "watch",
-            "create",
-            "update",
-            "patch",
-            "deletecollection",
-            "delete",
-            "impersonate",
-            "proxy",
-            "post",
-            "put",
-            "head",
-            "options",
-            "bind",
-            "escalate",
-            "approve",
-            "sign",
-            "attest",
-            "use");
 
     private static final String[] SCOPES = {
         "inthenamespace", "attheclusterscope", "inproject", "inthecluster", "innamespace"
@@ -123,7 +101,9 @@ final class AuthorizerMessages {
         if (passage.isQuote(cursor.at())) {
             return cursor.valueBefore(Character::isLowerCase, "on", "resource");
         }
-        for (String verb : VERBS) {
+        // Backwards, which tries deletecollection before delete.
+        for (int i = Verbs.KNOWN.size() - 1; i >= 0; i--) {
+            String verb = Verbs.KNOWN.get(i);
             int end = cursor.at() + verb.length();
             if (passage.text().startsWith(verb, cursor.at()) && passage.gapBefore(end) != Gap.NONE) {
                 cursor.take(verb);

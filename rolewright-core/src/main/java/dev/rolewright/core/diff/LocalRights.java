@@ -1,6 +1,7 @@
 package dev.rolewright.core.diff;
 
 import dev.rolewright.core.engine.Grant;
+import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Identity;
@@ -48,16 +49,11 @@ final class LocalRights {
     private List<Access.Kept> search(Rule wide) {
         Map<Rule, List<Scope>> found = new LinkedHashMap<>();
         namespacesByRules.forEach((rules, namespaces) -> {
-            List<Rule> overlaps = new ArrayList<>(0);
-            for (Rule rule : rules) {
-                Rule overlap = Overlap.of(wide, rule);
-                Rule both = overlap == null ? null : inEffectInANamespace(overlap);
+            for (Rule overlap : Overlap.with(wide, rules)) {
+                Rule both = inEffectInANamespace(overlap);
                 if (both != null) {
-                    overlaps.add(both);
+                    found.computeIfAbsent(both, absent -> new ArrayList<>()).addAll(namespaces);
                 }
-            }
-            for (Rule rule : Overlap.compact(overlaps)) {
-                found.computeIfAbsent(rule, absent -> new ArrayList<>()).addAll(namespaces);
             }
         });
         List<Access.Kept> kept = new ArrayList<>(found.size());

@@ -1,6 +1,7 @@
 package dev.rolewright.core.diff;
 
 import dev.rolewright.core.engine.Grant;
+import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.engine.SourcedRule;

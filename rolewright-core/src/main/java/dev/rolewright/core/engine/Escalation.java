@@ -37,10 +37,6 @@ public final class Escalation {
         }
     }
 
-    private static final List<Rule> EVERYTHING = List.of(
-            Rule.of(List.of(Rule.ALL), List.of(Rule.ALL), List.of(Rule.ALL)),
-            Rule.ofUrls(List.of(Rule.ALL), List.of(Rule.ALL)));
-
     private Escalation() {}
 
     /**
@@ -57,7 +53,7 @@ public final class Escalation {
                 || (nameInUrl
                         && policy.role(role.id()).filter(Role::isAggregated).isPresent());
         return ofRules.isPermitted() && aggregates
-                ? covering(policy, writer, Scope.CLUSTER, EVERYTHING, Outcome.AGGREGATION_RULE)
+                ? covering(policy, writer, Scope.CLUSTER, Rule.EVERYTHING, Outcome.AGGREGATION_RULE)
                 : ofRules;
     }
 

@@ -60,7 +60,7 @@ final class ControllerLints {
 
     void run() {
         controllers.forEach((account, grants) -> {
-            Identity identity = Holders.identityOf(account);
+            Identity identity = Identity.standingFor(account);
             Map<String, Grant> halves = new LinkedHashMap<>();
             // Only OpenShift checks, by default, who may set an owner reference that blocks deletion.
             boolean ownersChecked = survey.snapshot.catalog().hasGroup("security.openshift.io")

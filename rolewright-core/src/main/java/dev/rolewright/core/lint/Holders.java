@@ -25,10 +25,6 @@ final class Holders {
         this.role = role;
     }
 
-    static Identity identityOf(Subject subject) {
-        return subject.isGroup() ? new Identity("", List.of(subject.name())) : Identity.of(subject.principal());
-    }
-
     /** Whether the role's rules apply in namespaces only. */
     boolean areConfined() {
         List<Binding> bindings = policy.bindingsTo(role.id());
@@ -56,7 +52,8 @@ final class Holders {
         for (Binding binding : policy.bindingsTo(role.id())) {
             for (Subject subject : binding.subjects()) {
                 if (!policy.allows(
-                        identityOf(subject), permission.request(clusterWide ? Scope.CLUSTER : binding.scope()))) {
+                        Identity.standingFor(subject),
+                        permission.request(clusterWide ? Scope.CLUSTER : binding.scope()))) {
                     return false;
                 }
                 if (++asked == MAX_ASKED) {

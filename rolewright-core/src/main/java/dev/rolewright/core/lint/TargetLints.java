@@ -66,7 +66,7 @@ final class TargetLints {
         List<String> literal = new ArrayList<>(0);
         addStarred(rule.apiGroups(), group -> false, literal);
         addStarred(rule.resources(), entry -> entry.startsWith("*/") && entry.lastIndexOf('*') == 0, literal);
-        addStarred(rule.verbs(), Vocabulary::isSpecialVerb, literal);
+        addStarred(rule.verbs(), Verbs::isSpecial, literal);
         addStarred(
                 rule.nonResourceUrls(),
                 url -> url.substring(url.indexOf('*')).replace("*", "").isEmpty(),

@@ -47,7 +47,7 @@ final class VerbLints {
             return;
         }
         if (!rule.nonResourceUrls().isEmpty()) {
-            if (rule.verbs().stream().noneMatch(Vocabulary.HTTP_VERBS::contains)) {
+            if (rule.verbs().stream().noneMatch(Verbs.HTTP::contains)) {
                 report(
                         Lint.UNKNOWN_VERB,
                         "has " + Survey.quoted(rule.verbs()) + " on a URL, where nothing checks it",
@@ -69,7 +69,7 @@ final class VerbLints {
 
     /** Programs may ask the authorizer about verbs of their own, but hardly on Kubernetes' resources. */
     private void checkSpelling(String verb) {
-        if (Verbs.USUAL.contains(verb) || Vocabulary.isSpecialVerb(verb) || verb.contains("*")) {
+        if (Verbs.USUAL.contains(verb) || Verbs.isSpecial(verb) || verb.contains("*")) {
             return;
         }
         Optional<String> slip = Spelling.meant(verb.strip(), Verbs.USUAL);

@@ -16,12 +16,9 @@ import java.util.Set;
 
 /** The words that mean something in a rule: what the catalogue shows, and what no catalogue does. */
 final class Vocabulary {
-    static final Set<String> HTTP_VERBS = Set.of("get", "post", "put", "patch", "delete", "head", "options");
     /** The group that deployments, ingresses and others have left. Rules often name it beside the new one. */
     static final String LEGACY_GROUP = "extensions";
 
-    private static final Set<String> SPECIAL_VERBS = words(
-            "bind escalate impersonate approve sign attest use request-serviceaccounts-token-audience unsafe-delete-ignore-read-errors");
     private static final Set<String> BUILT_IN_GROUPS = words(
             "admissionregistration apiextensions apiregistration authentication authorization certificates coordination"
                     + " discovery events flowcontrol.apiserver networking node rbac.authorization scheduling storage");
@@ -49,10 +46,6 @@ final class Vocabulary {
             byGroup.computeIfAbsent(resource.group(), absent -> new ArrayList<>())
                     .add(resource);
         }
-    }
-
-    static boolean isSpecialVerb(String verb) {
-        return SPECIAL_VERBS.contains(verb) || verb.startsWith("impersonate:") || verb.startsWith("impersonate-on:");
     }
 
     /** Whether Kubernetes itself decides what that group holds. A CRD's group must have a dot. */

@@ -107,8 +107,7 @@ public final class ResourceRows {
     private static List<Rule> clusterWide(Policy policy, Identity identity, boolean withBasics) {
         List<Rule> rules = new ArrayList<>();
         if (identity.isMaster()) {
-            List<String> all = List.of(Rule.ALL);
-            rules.addAll(List.of(Rule.of(all, all, all), Rule.ofUrls(all, all)));
+            rules.addAll(Rule.EVERYTHING);
         }
         for (Grant grant : policy.grants(identity, Scope.CLUSTER)) {
             if (withBasics || !isBasic(grant)) {

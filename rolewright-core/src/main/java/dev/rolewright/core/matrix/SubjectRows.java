@@ -11,21 +11,11 @@ import dev.rolewright.core.query.WhoCan;
 import dev.rolewright.core.risk.Audit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Verbs by subjects, for one resource: a row for each subject and each scope at which it is bound. */
 public final class SubjectRows {
-    /** The verbs that only the authorizer knows, by the resources on which it checks them. */
-    private static final Map<String, List<String>> SPECIAL_VERBS = Map.of(
-            "roles", List.of("bind", "escalate"),
-            "clusterroles", List.of("bind", "escalate"),
-            "users", List.of("impersonate"),
-            "groups", List.of("impersonate"),
-            "serviceaccounts", List.of("impersonate"),
-            "signers", List.of("approve", "sign", "attest"),
-            "securitycontextconstraints", List.of("use"));
 
     private SubjectRows() {}
 
@@ -38,10 +28,7 @@ public final class SubjectRows {
     public static List<Row> of(Policy policy, Question question, boolean withBuiltIns) {
         Request request = question.resolve(policy.snapshot()).request();
         List<String> verbs = new ArrayList<>(Verbs.USUAL);
-        verbs.addAll(
-                request.isUrl()
-                        ? List.of("post", "put")
-                        : SPECIAL_VERBS.getOrDefault(request.fullResource(), List.of()));
+        verbs.addAll(request.isUrl() ? List.of("post", "put") : Verbs.specialOn(request.fullResource()));
         SortedMap<Subject, SortedMap<Scope, Row>> rows = new TreeMap<>();
         for (String verb : verbs) {
             Question asked = new Question(

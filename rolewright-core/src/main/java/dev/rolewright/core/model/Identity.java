@@ -35,6 +35,13 @@ public record Identity(String user, List<String> groups) {
                 "", group.startsWith(SERVICE_ACCOUNTS + ":") ? List.of(group, SERVICE_ACCOUNTS) : List.of(group));
     }
 
+    /** Whoever has a subject's own bindings and no others, not even those that come with logging in. */
+    public static Identity alone(Subject subject) {
+        return subject.isGroup()
+                ? new Identity("", List.of(subject.name()))
+                : new Identity(subject.principal(), List.of());
+    }
+
     /** What {@code kubectl --as USER --as-group GROUP...} becomes: naming any group drops an account's own two. */
     public static Identity impersonating(String user, List<String> groups) {
         List<String> all = new ArrayList<>(groups);

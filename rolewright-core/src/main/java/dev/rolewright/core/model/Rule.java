@@ -18,6 +18,10 @@ public record Rule(
         Origin origin) {
     public static final String ALL = "*";
 
+    /** What {@code cluster-admin} holds. */
+    public static final List<Rule> EVERYTHING =
+            List.of(of(List.of(ALL), List.of(ALL), List.of(ALL)), ofUrls(List.of(ALL), List.of(ALL)));
+
     private static final int MAX_PERMISSIONS = 1_000_000;
 
     public Rule {
@@ -69,6 +73,12 @@ public record Rule(
     public static String parentOf(String entry) {
         int slash = entry.indexOf('/');
         return slash < 0 ? entry : entry.substring(0, slash);
+    }
+
+    /** The entry for the same subresource of every resource; a lone star where it names no subresource. */
+    public static String ofAnyParent(String entry) {
+        int slash = entry.indexOf('/');
+        return slash < 0 ? ALL : ALL + entry.substring(slash);
     }
 
     /** No names means every name; a star among them is an ordinary name. */

@@ -9,6 +9,7 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Spelling;
 import dev.rolewright.core.model.Subject;
+import dev.rolewright.core.model.Verbs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -23,24 +24,6 @@ import java.util.Locale;
  */
 public record Question(String verb, String target, String subresource, Scope scope, boolean scopeChosen) {
     private static final List<String> COLLECTION_VERBS = List.of("list", "watch", "deletecollection");
-    private static final List<String> KNOWN_VERBS = List.of(
-            "get",
-            "list",
-            "watch",
-            "create",
-            "update",
-            "patch",
-            "delete",
-            "deletecollection",
-            "proxy",
-            "bind",
-            "escalate",
-            "impersonate",
-            "use",
-            "approve",
-            "sign",
-            "attest",
-            Rule.ALL);
 
     public Question {
         if (target.isEmpty() || target.startsWith(".")) {
@@ -96,7 +79,7 @@ public record Question(String verb, String target, String subresource, Scope sco
             Request request = Request.of(verb, "", "serviceaccounts", Scope.of(account.namespace()));
             return new Query(request.withName(account.name()), Query.Reach.ONE_NAMESPACE, List.of());
         }
-        boolean nameless = subresource.isEmpty() && (verb.equals("create") || verb.equals("deletecollection"));
+        boolean nameless = Verbs.isNameless(verb, !subresource.isEmpty());
         Request request =
                 new Request(verb, type.group(), type.resource(), subresource, nameless ? "" : name, scope, null);
         // Binding a ClusterRole and using a pod policy are checked in the namespace of the binding or the pod.
@@ -123,8 +106,13 @@ public record Question(String verb, String target, String subresource, Scope sco
 
     private List<String> notes(ResourceType type, String name, ApiCatalog catalog) {
         List<String> notes = new ArrayList<>();
-        if (!KNOWN_VERBS.contains(verb)) {
-            notes.add("\"" + verb + "\" is not a verb that Kubernetes itself checks" + suggestion(verb, KNOWN_VERBS));
+        if (!Verbs.USUAL.contains(verb) && !Verbs.isSpecial(verb) && !verb.equals(Rule.ALL)) {
+            notes.add("\"" + verb + "\" is not a verb that Kubernetes itself checks"
+                    + suggestion(
+                            verb,
+                            Verbs.KNOWN.stream()
+                                    .filter(known -> !known.equals(verb))
+                                    .toList()));
         }
         ApiResource known = type.known();
         if (known == null && !type.resource().equals(Rule.ALL)) {

@@ -26,7 +26,7 @@ public record Gain(Subject subject, Scope scope, PermissionSet permissions) {
         }
         List<Gain> gains = new ArrayList<>();
         touched.forEach((subject, scopes) -> {
-            Identity alone = identityOf(subject);
+            Identity alone = Identity.alone(subject);
             PermissionSet clusterWide = after.permissions(alone, Scope.CLUSTER);
             for (Scope scope : scopes) {
                 PermissionSet gained = after.permissions(alone, scope).minus(before.permissions(alone, scope));
@@ -37,12 +37,5 @@ public record Gain(Subject subject, Scope scope, PermissionSet permissions) {
             }
         });
         return gains;
-    }
-
-    /** Whoever has this subject's bindings and no others. */
-    static Identity identityOf(Subject subject) {
-        return subject.isGroup()
-                ? new Identity("", List.of(subject.name()))
-                : new Identity(subject.principal(), List.of());
     }
 }

@@ -4,6 +4,7 @@ import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Permission;
@@ -52,7 +53,7 @@ final class LeastGrants {
     }
 
     private void grant(Subject subject, Scope scope, PermissionSet wanted) {
-        List<Binding> own = policy.bindings(Gain.identityOf(subject));
+        List<Binding> own = policy.bindings(Identity.alone(subject));
         Optional<Role> home = own.stream()
                 .filter(binding -> binding.scope().equals(scope))
                 .flatMap(binding -> policy.role(binding.roleId()).stream())

@@ -4,6 +4,7 @@ import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.DnsNames;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Subject;
@@ -65,7 +66,7 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
         List<Gain> gains = Gain.between(policy, attempt.policy());
         List<Repair.Exposed> exposed = new ArrayList<>();
         for (Subject subject : gains.stream().map(Gain::subject).distinct().toList()) {
-            Exposure.gained(policy, attempt.policy(), Gain.identityOf(subject))
+            Exposure.gained(policy, attempt.policy(), Identity.alone(subject))
                     .forEach(risk -> exposed.add(new Repair.Exposed(subject, risk)));
         }
         List<Need> granted = attempt.changes().isEmpty() ? List.of() : attempt.granted();
@@ -154,7 +155,7 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
             Stream<Risk> granted = Gain.between(before, after).stream()
                     .map(Gain::subject)
                     .distinct()
-                    .flatMap(subject -> Exposure.gained(before, after, Gain.identityOf(subject)).stream());
+                    .flatMap(subject -> Exposure.gained(before, after, Identity.alone(subject)).stream());
             // A workload that moves to another account gains all that the account holds.
             Set<Workload> unmoved = new HashSet<>(before.snapshot().workloads());
             Stream<Risk> assumed = after.snapshot().workloads().stream()

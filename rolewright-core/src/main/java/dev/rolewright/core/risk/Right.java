@@ -2,6 +2,7 @@ package dev.rolewright.core.risk;
 
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
+import dev.rolewright.core.model.Verbs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -209,9 +210,7 @@ enum Right {
     private void index() {
         for (String verb : verbs.split(" ", -1)) {
             add(BY_VERB, verb);
-            // A request to create, or for a whole collection, carries no name that resourceNames could match.
-            boolean nameless = verb.equals("deletecollection") || (verb.equals("create") && !resources.contains("/"));
-            if (!nameless && this != EVERYTHING) {
+            if (!Verbs.isNameless(verb, resources.contains("/")) && this != EVERYTHING) {
                 add(BY_VERB_WITH_NAMES, verb);
             }
         }
@@ -220,9 +219,7 @@ enum Right {
         }
         for (String resource : resources.split(" ", -1)) {
             add(BY_RESOURCE, resource);
-            if (resource.contains("/")) {
-                add(BY_RESOURCE, Rule.ALL + resource.substring(resource.indexOf('/')));
-            }
+            add(BY_RESOURCE, Rule.ofAnyParent(resource));
         }
     }
 

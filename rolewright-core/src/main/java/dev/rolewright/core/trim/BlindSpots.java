@@ -1,5 +1,6 @@
 package dev.rolewright.core.trim;
 
+import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.learn.Usage;
 import dev.rolewright.core.learn.Usage.Activity;
 import dev.rolewright.core.learn.Usage.Call;

@@ -1,6 +1,7 @@
 package dev.rolewright.core.trim;
 
 import dev.rolewright.core.change.Change;
+import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Role;

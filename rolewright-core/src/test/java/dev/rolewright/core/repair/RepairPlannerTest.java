@@ -201,7 +201,7 @@ class RepairPlannerTest {
         Policy after = after(policy, repair);
 
         for (Subject subject : subjects) {
-            Identity identity = Gain.identityOf(subject);
+            Identity identity = Identity.alone(subject);
             for (Scope scope : scopes) {
                 for (Permission permission :
                         Rule.of(verbs, List.of(""), resources).permissions()) {

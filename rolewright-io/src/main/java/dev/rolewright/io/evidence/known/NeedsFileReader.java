@@ -27,8 +27,6 @@ final class NeedsFileReader {
     private static final List<String> LOCK_KEYS = List.of("resources", "nameFrom", "namespaceFrom", "when", "unless");
     private static final List<String> RULE_KEYS = List.of(
             "apiGroups", "resources", "resourceNames", "nonResourceURLs", "verbs", "namespace", "scope", "reason");
-    private static final List<String> SPECIAL_VERBS =
-            List.of("use", "bind", "escalate", "impersonate", "approve", "sign", "attest", "post", "put", "head");
     private static final int MAX_PERMISSIONS = 10_000;
 
     private final List<Finding> errors = new ArrayList<>();
@@ -161,9 +159,7 @@ final class NeedsFileReader {
     private void checkVerbs(Node rule, boolean named) {
         boolean builtIn = !String.join("", rule.get("apiGroups").texts()).contains(".");
         for (Node verb : rule.get("verbs").items()) {
-            if (!verb.text().equals(Rule.ALL)
-                    && !Verbs.USUAL.contains(verb.text())
-                    && !SPECIAL_VERBS.contains(verb.text())) {
+            if (!verb.text().equals(Rule.ALL) && !Verbs.KNOWN.contains(verb.text())) {
                 // Another API may invent verbs of its own, so for it only a near miss is an error.
                 if (builtIn || Spelling.meant(verb.text(), Verbs.USUAL).isPresent()) {
                     error(
