@@ -1,9 +1,9 @@
 package dev.rolewright.cli;
 
 import dev.rolewright.core.fleet.ManagedCluster;
+import dev.rolewright.io.answer.Explanations;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.process.Host;
-import dev.rolewright.io.render.Explanations;
 
 /** {@code explain}: why each request in a log was refused, and what will be refused next. */
 final class ExplainCommand implements Command {

@@ -10,10 +10,10 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.query.Question;
 import dev.rolewright.core.query.ResourceType;
+import dev.rolewright.io.answer.Matrices;
 import dev.rolewright.io.cluster.Extent;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
-import dev.rolewright.io.render.Matrices;
 import java.util.List;
 
 /** {@code matrix}: verbs by resources for one identity, or verbs by subjects for one resource. */

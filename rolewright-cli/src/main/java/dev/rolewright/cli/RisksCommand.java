@@ -9,7 +9,7 @@ import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.risk.Audit;
 import dev.rolewright.core.risk.Holder;
 import dev.rolewright.core.risk.RiskKind;
-import dev.rolewright.io.render.Hazards;
+import dev.rolewright.io.answer.Hazards;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.Sarif;
 import java.util.HashMap;

@@ -1,7 +1,4 @@
-/**
- * The answers of {@code can-i}, {@code who-can}, {@code can-apply} and {@code plan}, as text and as JSON. They lie above
- * {@code io.render} because some draw on {@code io.cluster}, which itself uses that package.
- */
+/** What each command prints, in the formats of {@code io.render}. Only the CLI and the report page build on it. */
 @NullMarked
 package dev.rolewright.io.answer;
 

@@ -1,4 +1,7 @@
-/** Results as text, JSON and other formats. Whatever came from the input stays text in each of them. */
+/**
+ * The formats that any package may write: terminal text, JSON, YAML, and findings in each of theirs. Whatever came from
+ * the input stays text in all of them.
+ */
 @NullMarked
 package dev.rolewright.io.render;
 

@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.engine.Grant;
 import dev.rolewright.core.finding.Finding;
@@ -13,6 +13,9 @@ import dev.rolewright.core.risk.RiskKind;
 import dev.rolewright.core.risk.Route;
 import dev.rolewright.core.risk.Target;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.render.Findings;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;

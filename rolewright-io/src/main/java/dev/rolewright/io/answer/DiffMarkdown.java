@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.diff.AccessDiff;
 import dev.rolewright.core.diff.RiskDiff;
@@ -6,6 +6,7 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.risk.Hazard;
 import dev.rolewright.core.risk.Holder;
 import dev.rolewright.core.risk.Route;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

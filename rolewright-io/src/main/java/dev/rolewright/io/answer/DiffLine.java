@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.diff.Access;
 import dev.rolewright.core.diff.AccessDiff;

@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.Finding;
@@ -8,6 +8,7 @@ import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.trim.Trimmer;
 import dev.rolewright.core.trim.Trimming;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 

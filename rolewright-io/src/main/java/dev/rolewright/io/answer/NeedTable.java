@@ -1,9 +1,11 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

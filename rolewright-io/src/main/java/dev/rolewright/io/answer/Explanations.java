@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.denial.Denial;
 import dev.rolewright.core.diagnosis.Diagnosis;
@@ -9,6 +9,9 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.need.Need;
+import dev.rolewright.io.render.Findings;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.finding.Phrases;
@@ -14,6 +14,10 @@ import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.risk.Risk;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.RbacFields;
+import dev.rolewright.io.render.RbacYaml;
+import dev.rolewright.io.render.Terminal;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.diagnosis.Diagnosis;
 import dev.rolewright.core.finding.Finding;
@@ -9,6 +9,10 @@ import dev.rolewright.core.lint.Shortfall;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.render.Findings;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Snippet;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,8 +1,10 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.matrix.Row;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Verbs;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

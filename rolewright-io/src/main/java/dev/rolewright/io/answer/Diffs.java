@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.diff.Access;
 import dev.rolewright.core.diff.AccessDiff;
@@ -6,6 +6,8 @@ import dev.rolewright.core.diff.RiskDiff;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.risk.Holder;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Terminal;
 import java.util.List;
 
 /** A comparison of two policies, as text and as JSON. */

@@ -1,4 +1,4 @@
-package dev.rolewright.io.render;
+package dev.rolewright.io.answer;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
@@ -11,6 +11,8 @@ import dev.rolewright.core.need.Need;
 import dev.rolewright.core.repair.Gain;
 import dev.rolewright.core.repair.Repair;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.render.Json;
+import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
