@@ -65,14 +65,17 @@ final class ClusterOptions {
         }
     }
 
-    /** Another context of the same kubeconfig. */
-    LiveCluster connect(Console console, String otherContext) {
-        return LiveCluster.connect(console.host(), new Kubeconfig(kubeconfig.value(), otherContext));
+    /** A context of the same kubeconfig; null for its current one. */
+    LiveCluster connect(Console console, @Nullable String name) {
+        return LiveCluster.connect(
+                console.host(),
+                new Kubeconfig(kubeconfig.value(), name),
+                prompt -> console.err().line(prompt).flush());
     }
 
     LiveCluster connect(Console console) {
         if (connected == null) {
-            connected = LiveCluster.connect(console.host(), new Kubeconfig(kubeconfig.value(), context.value()));
+            connected = connect(console, context.value());
         }
         return connected;
     }

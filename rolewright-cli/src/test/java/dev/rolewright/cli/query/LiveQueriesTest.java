@@ -7,8 +7,12 @@ import static dev.rolewright.cli.query.Rbac.role;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
+import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.plan.ApplyMethod;
 import dev.rolewright.io.answer.InstallCheck;
+import dev.rolewright.io.cluster.Extent;
+import dev.rolewright.io.cluster.Kubeconfig;
+import dev.rolewright.io.cluster.LiveCluster;
 import dev.rolewright.io.load.Inputs;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.testkit.ControlPlane;
@@ -25,6 +29,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,7 +74,7 @@ class LiveQueriesTest {
         Run run = run(cluster.admin(), "", "who-can get pods -n " + namespace);
         assertThat(run.out()).contains(app, namespace + "-lead", "in the cluster");
         assertThat(calls())
-                .filteredOn(call -> call.startsWith("get --raw /api"))
+                .filteredOn(call -> call.startsWith("get --output= --raw /api"))
                 .map(call -> call.substring(call.indexOf("/v1/") + 4))
                 .containsExactlyInAnyOrder(
                         "clusterroles",
@@ -161,7 +166,7 @@ class LiveQueriesTest {
         assertThat(cause(cluster.admin(), log)).isEqualTo("missing-verb");
         assertThat(calls())
                 .noneMatch(call -> call.contains("secrets"))
-                .allMatch(call -> call.matches("(get --raw|config view) .*"));
+                .allMatch(call -> call.matches("(get --output= --raw|config view) .*"));
         assertThat(run(worker, log, "explain -").out()).contains("The server still refuses it");
         String manifests = run(worker, log, "fix -").out();
         assertThat(run(cluster.admin(), log, "fix -").out()).isEqualTo(manifests);
@@ -247,6 +252,89 @@ class LiveQueriesTest {
         Run secret = run(account, object("v1", "Secret", namespace, "new"), "can-apply -");
         assertThat(secret.status()).isEqualTo(3);
         assertThat(calls()).noneMatch(call -> call.contains("secrets") || call.startsWith("get --filename"));
+    }
+
+    @Test
+    void defaultsInAKubercChangeNothing() {
+        Folders.write(folder.resolve("home/.kube/kuberc"), """
+                apiVersion: kubectl.config.k8s.io/v1beta1
+                kind: Preference
+                defaults:
+                  - {command: get, options: [{name: output, default: wide}]}
+                  - {command: create, options: [{name: dry-run, default: client}]}
+                """);
+        Map<String, String> environment = environment(account);
+        environment.put("HOME", folder.resolve("home").toString());
+        Run run = Run.with(folder, environment, "", "can-i", "get", "pods", "-n", namespace);
+        assertThat(run.out()).startsWith("yes");
+    }
+
+    @Test
+    void aLoginPluginIsHeardWhileItWaitsAndItsBrowserIsNotWaitedFor() throws IOException {
+        String token = account.kubectl("config", "view", "--raw", "--output=jsonpath={.users[0].user.token}")
+                .orFail();
+        Path plugin = Folders.write(folder.resolve("login"), """
+                #!/bin/sh
+                cd '%s'
+                if [ ! -f browser ]; then
+                  echo 'Enter the code WXYZ' >&2
+                  /bin/sleep 100 >/dev/null &
+                  echo $! >browser
+                  /bin/sleep 2
+                fi
+                echo '{"apiVersion": "client.authentication.k8s.io/v1beta1", "kind": "ExecCredential", "status": {"token": "%s"}}'
+                """.formatted(folder, token));
+        assertThat(plugin.toFile().setExecutable(true)).isTrue();
+        String user = "{exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: '" + plugin + "'}}";
+        Folders.write(
+                folder.resolve("with-plugin"),
+                Files.readString(account.kubeconfig()).replace("{\"token\":\"" + token + "\"}", user));
+
+        Run run = run(account, "", "can-i get pods --kubeconfig with-plugin -n " + namespace);
+
+        long browser =
+                Long.parseLong(Files.readString(folder.resolve("browser")).strip());
+        assertThat(ProcessHandle.of(browser).map(ProcessHandle::destroy)).contains(true);
+        assertThat(run.out()).startsWith("yes");
+        assertThat(run.err()).isEqualTo("Enter the code WXYZ\n");
+    }
+
+    @Test
+    void aPodStandsForAControllerThatIsNotRead() {
+        String own = cluster.newNamespace("owned");
+        List.of("web", "canary", "old").forEach(name -> cluster.serviceAccount(own, name));
+        cluster.apply(object("apps/v1", "Deployment", own, "web") + """
+                spec:
+                  replicas: 0
+                  selector: {matchLabels: {app: web}}
+                  template:
+                    metadata: {labels: {app: web}}
+                    spec: {serviceAccountName: web, containers: [{name: c, image: web}]}
+                """
+                + pod(own, "web-abc-1", "web") + pod(own, "web-abc-2", "old")
+                + pod(own, "canary-abc-1", "canary") + pod(own, "canary-abc-2", "canary"));
+        Host host = new Host(folder, environment(cluster.admin()), InputStream.nullInputStream());
+
+        Snapshot read = LiveCluster.connect(host, Kubeconfig.DEFAULT).read(new Extent(Set.of(), Set.of(own)));
+
+        assertThat(read.workloads())
+                .extracting(workload -> workload.metadata().name())
+                .containsExactlyInAnyOrder("web", "web-abc-2", "canary-abc-1");
+    }
+
+    private static String pod(String namespace, String name, String account) {
+        return """
+                ---
+                apiVersion: v1
+                kind: Pod
+                metadata:
+                  name: %s
+                  namespace: %s
+                  labels: {pod-template-hash: abc}
+                  finalizers: [example.com/outlive-the-absent-owner]
+                  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: %s, uid: u, controller: true}]
+                spec: {serviceAccountName: %s, containers: [{name: c, image: web}]}
+                """.formatted(name, namespace, name.substring(0, name.lastIndexOf('-')), account);
     }
 
     private static String cause(Login login, String log) {

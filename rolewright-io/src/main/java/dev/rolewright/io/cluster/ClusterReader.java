@@ -10,16 +10,12 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.ServiceAccount;
 import dev.rolewright.core.model.Snapshot;
-import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
-import dev.rolewright.io.document.Node;
-import dev.rolewright.io.manifest.Document;
 import dev.rolewright.io.manifest.ManifestText;
 import dev.rolewright.io.manifest.Manifests;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +32,6 @@ final class ClusterReader {
 
     private static final int MAX_SINGLE_ROLES = 48;
     private static final Origin ORIGIN = new Origin.InCluster();
-    private static final Set<String> CONTROLLERS = Set.of("ReplicaSet", "StatefulSet", "DaemonSet", "Job", "CronJob");
 
     private enum Kind {
         CLUSTER_ROLE("ClusterRole", Role.API_GROUP),
@@ -76,7 +71,7 @@ final class ClusterReader {
     private final Map<ObjectId, Role> roles = new LinkedHashMap<>();
     private final List<Binding> bindings = new ArrayList<>();
     private final List<ServiceAccount> accounts = new ArrayList<>();
-    private final List<Workload> workloads = new ArrayList<>();
+    private final LiveWorkloads workloads = new LiveWorkloads();
     private final List<Metadata> namespaceObjects = new ArrayList<>();
     private final List<Gap> gaps = new ArrayList<>();
 
@@ -117,7 +112,7 @@ final class ClusterReader {
                 List.copyOf(roles.values()),
                 bindings,
                 accounts,
-                workloads,
+                workloads.withoutRepeats(),
                 List.of(),
                 gaps,
                 List.of(),
@@ -171,19 +166,7 @@ final class ClusterReader {
         if (listing.kind == Kind.NAMESPACE) {
             objects.manifests().forEach(manifest -> namespaceObjects.add(manifest.metadata()));
         }
-        // A controller's pods and jobs would only repeat it.
-        Set<ObjectId> repeats = new HashSet<>();
-        for (Document document : objects.documents()) {
-            for (Node owner :
-                    document.node().get("metadata").get("ownerReferences").items()) {
-                if (CONTROLLERS.contains(owner.get("kind").text())) {
-                    repeats.add(document.manifest().id());
-                }
-            }
-        }
-        objects.workloads().stream()
-                .filter(workload -> !repeats.contains(workload.id()))
-                .forEach(workloads::add);
+        workloads.add(objects);
         if (!objects.findings().isEmpty()) {
             gap(
                     listing,

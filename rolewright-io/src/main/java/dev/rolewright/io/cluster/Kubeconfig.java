@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public record Kubeconfig(@Nullable String file, @Nullable String context) {
     public static final Kubeconfig DEFAULT = new Kubeconfig(null, null);
 
+    static final String HELP =
+            "Give manifests with -f, a cluster with --kubeconfig or --context, or --offline for an empty one.";
+
     private static final Path POD_LOGIN = Path.of("/var/run/secrets/kubernetes.io/serviceaccount");
 
     List<String> flags() {
@@ -51,7 +54,8 @@ public record Kubeconfig(@Nullable String file, @Nullable String context) {
             return Optional.empty();
         }
         try {
-            return Optional.of(Files.readString(POD_LOGIN.resolve("namespace")).strip());
+            String ofAccount = Files.readString(POD_LOGIN.resolve("namespace")).strip();
+            return Optional.of(environment.getOrDefault("POD_NAMESPACE", ofAccount));
         } catch (IOException noToken) {
             return Optional.empty();
         }

@@ -16,9 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** kubectl, pointed at one cluster. */
+/** kubectl, pointed at one cluster. Even flags that have their default are given, as a kuberc may set others. */
 final class Kubectl {
     private static final int AT_ONCE = 8;
 
@@ -44,13 +45,21 @@ final class Kubectl {
         return program.run(all, stdin);
     }
 
-    Reply get(String path) {
-        return Reply.of(run("", "get", "--raw", path));
+    /** The same kubectl, whose login plugin can be heard if it keeps the user waiting. */
+    Kubectl relayingTo(Consumer<String> prompts) {
+        return new Kubectl(program.relayingTo(prompts), flags);
+    }
+
+    Reply get(String path, String... options) {
+        List<String> arguments = new ArrayList<>(List.of("get", "--output=", "--raw", path));
+        arguments.addAll(List.of(options));
+        return Reply.of(run("", arguments.toArray(new String[0])));
     }
 
     /** Sends reviews, which the server answers and does not store. The answers come in the same order. */
     Reply ask(List<Json> reviews) {
-        return Reply.of(run(text(reviews), "create", "--filename=-", "--validate=false", "--output=json"));
+        return Reply.of(
+                run(text(reviews), "create", "--filename=-", "--validate=false", "--dry-run=none", "--output=json"));
     }
 
     /** Gets those of the named objects that exist. */

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /**
  * A cluster that has answered.
@@ -27,8 +28,6 @@ import java.util.TreeSet;
  * }</pre>
  */
 public final class LiveCluster {
-    private static final String HELP =
-            "Give manifests with -f, a cluster with --kubeconfig or --context, or --offline for an empty one.";
 
     private final Kubectl kubectl;
     private final String namespace;
@@ -38,54 +37,45 @@ public final class LiveCluster {
     private ApiCatalog catalog;
     private boolean discovered;
 
-    private LiveCluster(Kubectl kubectl, String namespace, String version, boolean inPod) {
+    private LiveCluster(Kubectl kubectl, Context context, String version) {
         this.kubectl = kubectl;
-        this.namespace = namespace;
+        namespace = context.namespace();
         this.version = version;
         bundled = BuiltIns.of(BuiltIns.nearest(version));
         catalog = bundled.catalog();
-        reviews = new Reviews(kubectl, inPod);
+        reviews = new Reviews(kubectl, context.login() == Context.Login.POD);
+    }
+
+    /** Connects with nobody there to answer a login plugin. */
+    public static LiveCluster connect(Host host, Kubeconfig config) {
+        return connect(host, config, unheard -> {});
     }
 
     /**
      * Makes one request, alone, so that a login plugin asks its questions once.
      *
+     * @param prompts gets each line that the plugin prints while it waits, such as a code to enter in a browser
      * @throws CannotRun if there is no kubectl, no cluster is configured, or it does not answer
      */
-    public static LiveCluster connect(Host host, Kubeconfig config) {
+    public static LiveCluster connect(Host host, Kubeconfig config, Consumer<String> prompts) {
         if (config.file() != null && !Files.isReadable(host.resolve(config.file()))) {
             throw new CannotRun("unreadable", "cannot read the kubeconfig " + config.file(), "");
         }
         if (config.isPlainlyEmpty(host)) {
-            throw new CannotRun("no-cluster", "no cluster is configured", HELP);
+            throw new CannotRun("no-cluster", "no cluster is configured", Kubeconfig.HELP);
         }
         Kubectl kubectl = new Kubectl(
                 Program.require(host, "kubectl", "read a cluster", "Install kubectl, or give manifests with -f."),
                 config.flags());
-        // Without a context kubectl would try localhost:8080, whatever may listen there.
-        Reply context = Reply.of(kubectl.run(
-                "",
-                "config",
-                "view",
-                "--minify",
-                "--output=jsonpath={.contexts[0].context.namespace} {.clusters[0].cluster.server}"));
-        String[] namespaceAndServer = context.text().split(" ", 2);
-        boolean configured = context.isOk() && namespaceAndServer.length == 2 && !namespaceAndServer[1].isBlank();
-        String namespace =
-                configured ? namespaceAndServer[0] : config.podNamespace(host).orElseThrow(() -> unconfigured(context));
-        // A time limit makes kubectl forget a pod's own login.
-        Reply reply = configured
-                ? Reply.of(kubectl.run("", "get", "--raw", "/version", "--request-timeout=10s"))
-                : kubectl.get("/version");
+        Context context = Context.of(kubectl, config, host);
+        // A time limit would cut a login in a browser short, and it makes kubectl forget a pod's own login.
+        Reply reply = context.login() == Context.Login.STORED
+                ? kubectl.get("/version", "--request-timeout=10s")
+                : kubectl.relayingTo(prompts).get("/version");
         if (reply.status() == Reply.Status.FAILED) {
-            throw new CannotRun("cluster", "cannot reach the cluster: " + reply.text(), HELP);
+            throw new CannotRun("cluster", "cannot reach the cluster: " + reply.text(), Kubeconfig.HELP);
         }
-        return new LiveCluster(kubectl, namespace.isEmpty() ? "default" : namespace, versionIn(reply), !configured);
-    }
-
-    private static CannotRun unconfigured(Reply context) {
-        boolean plain = context.isOk() || context.text().contains("current-context must exist");
-        return new CannotRun("no-cluster", "no cluster is configured" + (plain ? "" : ": " + context.text()), HELP);
+        return new LiveCluster(kubectl, context, versionIn(reply));
     }
 
     /** Hosted clusters write their minor version as {@code 31+}. */

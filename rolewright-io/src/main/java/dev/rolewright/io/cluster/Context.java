@@ -1,0 +1,39 @@
+package dev.rolewright.io.cluster;
+
+import dev.rolewright.core.finding.CannotRun;
+import dev.rolewright.io.process.Host;
+
+/** What kubectl will use when it is told nothing else. */
+record Context(String namespace, Login login) {
+    private static final String FIELDS =
+            "{.contexts[0].context.namespace} {.clusters[0].cluster.server} {.users[0].user.exec.apiVersion}";
+
+    enum Login {
+        /** A token or certificate in the kubeconfig. */
+        STORED,
+        /** A program, which may ask the user something. */
+        PLUGIN,
+        /** The account of the pod in which this runs. */
+        POD
+    }
+
+    Context {
+        namespace = namespace.isEmpty() ? "default" : namespace;
+    }
+
+    /** @throws CannotRun if there is none: kubectl would then try localhost:8080, whatever may listen there */
+    static Context of(Kubectl kubectl, Kubeconfig config, Host host) {
+        Reply view = Reply.of(kubectl.run("", "config", "view", "--minify", "--output=jsonpath=" + FIELDS));
+        String[] fields = view.text().split(" ", 3);
+        if (view.isOk() && fields.length == 3 && !fields[1].isEmpty()) {
+            return new Context(fields[0], fields[2].isBlank() ? Login.STORED : Login.PLUGIN);
+        }
+        return new Context(config.podNamespace(host).orElseThrow(() -> unconfigured(view)), Login.POD);
+    }
+
+    private static CannotRun unconfigured(Reply view) {
+        boolean plain = view.isOk() || view.text().contains("current-context must exist");
+        return new CannotRun(
+                "no-cluster", "no cluster is configured" + (plain ? "" : ": " + view.text()), Kubeconfig.HELP);
+    }
+}
