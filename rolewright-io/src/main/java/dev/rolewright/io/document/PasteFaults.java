@@ -1,12 +1,18 @@
 package dev.rolewright.io.document;
 
+import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What copying from a terminal, a chat or a page does to a manifest. Asked only about text that is refused anyway. */
+/** Names what copying has done to a text that is refused: what no {@link Paste} could undo without a guess. */
 public final class PasteFaults {
+    /** They show early, and a bound keeps the search quick. */
+    private static final int SEARCHED_CHARS = 65_536;
+
+    private static final int NARROWEST_TERMINAL = 40;
+
     private record Fault(Pattern sign, String help) {
         Fault(String sign, String help) {
             this(Pattern.compile(sign, Pattern.MULTILINE), help);
@@ -14,36 +20,48 @@ public final class PasteFaults {
     }
 
     private static final List<Fault> FAULTS = List.of(
-            new Fault("\033\\[", "This holds a terminal's colour codes. Copy it again without colours."),
             new Fault(
                     "\r(?!\n)",
                     "Lines end in a carriage return alone, at which kubectl does not split. Save it with LF or CRLF."),
             new Fault(
-                    "^[\u00a0\u202f\u3000]|^ +[\u00a0\u202f\u3000]|^[ \\w-]+:?[\u00a0\u202f\u3000]",
-                    "This holds no-break spaces, as pages and chats write them. Replace them with plain ones."),
-            new Fault("\\A\\s*```|^```\\s*\\z", "Take away the ``` lines around it."),
-            new Fault(
-                    "^(?:\\S{0,80}[$%>❯➜]|PS .{0,200}>) +(?:kubectl|oc|k|cat|helm|kustomize|type) ",
-                    "This holds a shell's prompt and command. Take that line away."),
-            new Fault(
-                    "\\A\\s*+\\d++[\t |│:]++\\S.*+\\R *+\\d++[\t |│:]",
+                    "\\A\\s*+\\d++[\t |│:]++\\S.*+\\R *+\\d++[\t |│:]|^ *+\\d++ │",
                     "This holds line numbers. Copy it again without them."),
             new Fault(
-                    "^ +--- *\\R +(?:apiVersion|kind|#)",
-                    "A --- must begin its line, and these are indented. Take the indentation off every line."));
+                    "^\\S{0,80}[$%>❯➜] .{0,80}?\\b(?:kubectl|oc|helm) ",
+                    "This holds a shell's prompt and command. Take that line away."));
 
     private PasteFaults() {}
 
-    /** Advice, if the text shows one of these faults. */
-    public static Optional<String> helpFor(Span text) {
-        // They show early, and a bound keeps the search quick.
-        int end = Math.min(text.end(), text.start() + 65_536);
-        return FAULTS.stream()
-                .filter(fault -> fault.sign
-                        .matcher(text.source().text())
-                        .region(text.start(), end)
-                        .find())
-                .map(Fault::help)
-                .findFirst();
+    /** Advice, if the text shows such a fault. */
+    public static Optional<String> helpFor(Span piece) {
+        String text =
+                piece.source().text().substring(piece.start(), Math.min(piece.end(), piece.start() + SEARCHED_CHARS));
+        SourceText head = new SourceText(piece.source().name(), text);
+        for (Fault fault : FAULTS) {
+            if (fault.sign.matcher(text).find()) {
+                return Optional.of(fault.help);
+            }
+        }
+        for (PasteMark mark : PasteMark.values()) {
+            if (!mark.removals(head).isEmpty()) {
+                return Optional.of("This holds " + mark.description + ". Put that right first.");
+            }
+        }
+        return wrapping(head, piece.line());
+    }
+
+    /** The longest line is followed by one at the left edge that is neither a key, an item nor a comment. */
+    private static Optional<String> wrapping(SourceText text, int firstLine) {
+        int width = text.text().lines().mapToInt(String::length).max().orElse(0);
+        for (int number = 2; width >= NARROWEST_TERMINAL && number <= text.lineCount(); number++) {
+            String line = text.line(number).text();
+            if (text.line(number - 1).text().length() == width
+                    && !line.matches("(?s)(?:[ #{}\\]]|- |---|[\"']?[A-Za-z]+[\"']?:(?:\\s|$)).*|")) {
+                return Optional.of(
+                        "Line " + (firstLine + number - 1) + " looks like the rest of the line above, wrapped at "
+                                + width + " columns. If so, join the two.");
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -5,6 +5,7 @@ import com.github.difflib.patch.AbstractDelta;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.TextEdit;
 import dev.rolewright.io.document.Decoding;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.edit.draft.FileEdit;
 import dev.rolewright.io.process.Host;
@@ -41,7 +42,7 @@ final class UnifiedDiff {
                 : directory.relativize(file.path()).toString().replace('\\', '/');
         hasMark = hasMark(file.path());
         old = marked(linesOf(file.before().text()));
-        secret = SecretLines.of(file.before());
+        secret = SecretLines.of(Paste.cleaned(file.before()));
     }
 
     void print(Terminal out) {

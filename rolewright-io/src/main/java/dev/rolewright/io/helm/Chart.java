@@ -4,6 +4,7 @@ import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Node;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.document.TextFile;
 import java.io.ByteArrayInputStream;
 import java.io.File;
@@ -179,8 +180,9 @@ public final class Chart {
         }
         return texts.computeIfAbsent(path, absent -> {
             try {
-                return Optional.of(TextFile.read(nameOf(path), new ByteArrayInputStream(bytes))
-                        .source());
+                SourceText saved = TextFile.read(nameOf(path), new ByteArrayInputStream(bytes))
+                        .source();
+                return Optional.of(path.equals(VALUES) ? Paste.cleaned(saved) : saved);
             } catch (CannotRun e) {
                 return Optional.empty();
             }

@@ -42,7 +42,7 @@ final class BundleReader implements SourceReader {
     }
 
     @Override
-    public List<ManifestText> render(String root) {
+    public List<ManifestText> render(String root, List<Finding> warnings) {
         boolean isFolder = Files.isDirectory(files.key(root));
         List<SourceText> sources = new ArrayList<>();
         if (isFolder) {
@@ -77,6 +77,9 @@ final class BundleReader implements SourceReader {
         if (files.exists(companion)
                 && inputs.paths().stream().noneMatch(path -> files.key(path).equals(files.key(companion)))) {
             texts.add(new ManifestText(files.read(companion), namespace, Tracer.AS_WRITTEN, true));
+        }
+        for (ManifestText text : texts) {
+            files.pasteAt(files.key(text.source().name())).ifPresent(paste -> warnings.add(paste.warning("OLM")));
         }
         return texts;
     }

@@ -4,6 +4,7 @@ import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.helm.Chart;
 import dev.rolewright.io.helm.Helm;
 import dev.rolewright.io.manifest.ManifestText;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Helm charts, as folders or packages. */
@@ -61,39 +63,16 @@ final class ChartReader implements SourceReader {
     }
 
     @Override
-    public List<Finding> warningsOf(String root) {
-        List<Finding> warnings = new ArrayList<>();
-        for (String file : valuesInUtf16(root)) {
-            warnings.add(Finding.of(
-                            "utf-16",
-                            Severity.WARNING,
-                            "helm may refuse values in UTF-16, so it was given a copy in UTF-8",
-                            new Origin.AtLine(file, 0))
-                    .withHelp("Save it as UTF-8 before you install."));
-        }
-        return warnings;
-    }
-
-    private List<String> valuesInUtf16(String root) {
-        List<String> names = new ArrayList<>(inputs.charts().valueFiles());
-        names.add(Path.of(root, "values.yaml").toString());
-        names.removeIf(name -> !files.isUtf16(files.key(name)));
-        return names;
-    }
-
-    @Override
-    public List<ManifestText> render(String root) {
+    public List<ManifestText> render(String root, List<Finding> warnings) {
         List<Path> needed = new ArrayList<>(List.of(files.key(root)));
         Map<Path, String> texts = new HashMap<>(files.edited());
         for (String file : inputs.charts().valueFiles()) {
             needed.add(files.key(file));
-            // Helm cannot read our standard input or pipes, so it gets a copy.
-            if (!Files.isRegularFile(files.key(file)) || files.key(file).startsWith("/dev")) {
-                texts.put(files.key(file), files.read(file).text());
-            }
+            copyForHelm(file, texts, warnings);
         }
-        for (String file : valuesInUtf16(root)) {
-            texts.put(files.key(file), files.read(file).text());
+        String defaults = Path.of(root, "values.yaml").normalize().toString();
+        if (Files.isRegularFile(files.key(defaults))) {
+            copyForHelm(defaults, texts, warnings);
         }
         try (Stage stage = Stage.of(files.withEdited(texts), needed)) {
             return new Helm(files.host(), kubernetesVersion)
@@ -103,6 +82,26 @@ final class ChartReader implements SourceReader {
                             inputs.namespaceOrDefault(),
                             inputs.charts(),
                             file -> stage.pathOf(files.key(file)));
+        }
+    }
+
+    /** Helm gets a copy of the values that it could not read where they are, or not as they were meant. */
+    private void copyForHelm(String values, Map<Path, String> copies, List<Finding> warnings) {
+        Path file = files.key(values);
+        String text = files.read(values).text();
+        Optional<Paste> paste = files.pasteAt(file);
+        paste.ifPresent(pasted -> warnings.add(pasted.warning(Helm.TOOL)));
+        boolean isUtf16 = files.isUtf16(file);
+        if (isUtf16) {
+            warnings.add(Finding.of(
+                            "utf-16",
+                            Severity.WARNING,
+                            "helm may refuse values in UTF-16, so it was given a copy in UTF-8",
+                            new Origin.AtLine(values, 0))
+                    .withHelp("Save it as UTF-8 before you install."));
+        }
+        if (isUtf16 || paste.isPresent() || !Files.isRegularFile(file) || file.startsWith("/dev")) {
+            copies.put(file, text);
         }
     }
 }

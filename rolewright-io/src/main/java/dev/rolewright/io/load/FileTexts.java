@@ -2,6 +2,7 @@ package dev.rolewright.io.load;
 
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Decoding;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.process.Host;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +23,8 @@ public final class FileTexts {
     private final Map<Path, String> edited;
     /** Standard input and pipes can be read only once, but may be loaded again to prove an edit. */
     private final Map<String, SourceText> streams;
+
+    private final Map<Path, Paste> pastes = new ConcurrentHashMap<>();
 
     public FileTexts(Host host) {
         this(host, Map.of(), new ConcurrentHashMap<>());
@@ -99,11 +103,27 @@ public final class FileTexts {
     }
 
     /**
-     * Reads a file, or standard input for {@code -}.
+     * Reads a file, or standard input for {@code -}. Of a {@link Paste}, this is the clean text.
      *
      * @throws CannotRun if it cannot be read as text
      */
     public SourceText read(String name) {
+        SourceText saved = saved(name);
+        Optional<Paste> paste = Paste.of(saved);
+        if (paste.isEmpty()) {
+            pastes.remove(key(name));
+            return saved;
+        }
+        pastes.put(key(name), paste.get());
+        return paste.get().clean();
+    }
+
+    /** The paste that the file with this {@link #key} was, when it was last read. */
+    public Optional<Paste> pasteAt(Path file) {
+        return Optional.ofNullable(pastes.get(file));
+    }
+
+    private SourceText saved(String name) {
         String proposed = edited.get(key(name));
         if (proposed != null) {
             return new SourceText(Host.nameOf(name), proposed);

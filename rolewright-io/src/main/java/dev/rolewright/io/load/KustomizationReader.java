@@ -5,6 +5,7 @@ import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Node;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.kustomize.Kustomization;
 import dev.rolewright.io.kustomize.KustomizationTree;
@@ -14,10 +15,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -77,14 +80,44 @@ final class KustomizationReader implements SourceReader {
     }
 
     @Override
-    public List<ManifestText> render(String root) {
+    public List<ManifestText> render(String root, List<Finding> warnings) {
         KustomizationTree tree = treeOf(root);
         refuseWhatIsMisread(tree);
-        try (Stage stage = Stage.of(files, tree.files())) {
+        try (Stage stage = Stage.of(withPastesCleaned(tree, warnings), tree.files())) {
             Path folder = stage.pathOf(files.key(tree.root().folder()));
             return List.of(new Kustomize(files.host(), inputs.remoteBases())
                     .render(tree, folder, stage::unstaged, inputs.namespaceOrDefault()));
         }
+    }
+
+    /** What a generator takes in is data, and stays as it is. */
+    private FileTexts withPastesCleaned(KustomizationTree tree, List<Finding> warnings) {
+        Map<Path, String> texts = new HashMap<>(files.edited());
+        for (Path file : tree.files()) {
+            boolean isKustomization = namesFile(file.toString());
+            Optional<Paste> paste = isKustomization ? files.pasteAt(file) : pastedManifest(file);
+            if (paste.isPresent()) {
+                texts.put(file, paste.get().clean().text());
+                warnings.add(paste.get().warning(Kustomize.TOOL));
+            }
+        }
+        return files.withEdited(texts);
+    }
+
+    private Optional<Paste> pastedManifest(Path file) {
+        if (!SourceFinder.hasManifestExtension(file.toString()) || !Files.isRegularFile(file)) {
+            return Optional.empty();
+        }
+        try {
+            files.read(nameOf(file));
+            return files.pasteAt(file).filter(paste -> paste.clean().text().contains("kind"));
+        } catch (CannotRun dataOfAGenerator) {
+            return Optional.empty();
+        }
+    }
+
+    private String nameOf(Path file) {
+        return files.host().directory().relativize(file).toString();
     }
 
     /** kustomize looks for {@code ---} among the bytes, and so finds none in UTF-16. */
@@ -92,7 +125,7 @@ final class KustomizationReader implements SourceReader {
         List<Finding> errors = new ArrayList<>();
         for (Path file : new TreeSet<>(tree.files())) {
             if (files.isUtf16(file)) {
-                String name = files.host().directory().relativize(file).toString();
+                String name = nameOf(file);
                 List<Node> documents = documentsIn(name);
                 if (documents.size() > 1) {
                     errors.add(Finding.error(

@@ -5,6 +5,8 @@ import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Validation;
+import dev.rolewright.core.source.SourceText;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.manifest.ManifestText;
 import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.manifest.SharedPieces;
@@ -12,6 +14,7 @@ import dev.rolewright.io.manifest.Tracer;
 import dev.rolewright.io.process.Host;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -169,17 +172,22 @@ public final class Loader {
 
     private Read read(Part part, Inputs inputs) {
         SourceReader reader = part.reader();
+        List<Finding> warnings = new ArrayList<>();
         try {
-            List<ManifestText> texts = reader != null
-                    ? reader.render(part.path())
-                    : List.of(new ManifestText(
-                            files.read(part.path()),
-                            inputs.namespaceOrDefault(),
-                            Tracer.AS_WRITTEN,
-                            part.walk() != null));
-            return new Read(part, texts, reader == null ? List.of() : reader.warningsOf(part.path()));
+            List<ManifestText> texts =
+                    reader != null ? reader.render(part.path(), warnings) : List.of(plain(part, inputs, warnings));
+            return new Read(part, texts, warnings);
         } catch (CannotRun e) {
             return new Read(part, List.of(), e.findings());
         }
+    }
+
+    private ManifestText plain(Part part, Inputs inputs, List<Finding> warnings) {
+        SourceText source = files.read(part.path());
+        Optional<Paste> paste = files.pasteAt(files.key(part.path()));
+        if (paste.isPresent() && source.text().contains("apiVersion")) {
+            warnings.add(paste.get().warning("kubectl"));
+        }
+        return new ManifestText(source, inputs.namespaceOrDefault(), Tracer.AS_WRITTEN, part.walk() != null);
     }
 }

@@ -35,15 +35,11 @@ interface SourceReader {
         return false;
     }
 
-    /** What the user should know of a source that has rendered. */
-    default List<Finding> warningsOf(String root) {
-        return List.of();
-    }
-
     /**
      * Called for several sources at once, from several threads.
      *
+     * @param warnings takes what the user should know of the source
      * @throws dev.rolewright.core.finding.CannotRun if it does not render
      */
-    List<ManifestText> render(String root);
+    List<ManifestText> render(String root, List<Finding> warnings);
 }

@@ -39,14 +39,22 @@ final class Misreadings {
         return false;
     }
 
-    void ofJoined() {
-        warn(
-                Documents.DROPPED,
-                repeats(object, "items")
-                        ? "this List runs into the next, and kubectl would silently apply only the last"
-                        : "this object runs into the next, and kubectl silently lets that one overwrite it",
-                object.overridden().get(0).key(),
-                "Put a --- line between them.");
+    /**
+     * Lists that run together are refused. They are mostly dumps that are all meant, so to read the last alone would
+     * mislead as much as to read what kubectl will not apply.
+     */
+    void ofDocument() {
+        boolean losesItems = repeats(object, "items") && object.entry("kind") != null;
+        if (losesItems || isJoined(object)) {
+            report(
+                    losesItems ? Severity.ERROR : Severity.WARNING,
+                    Documents.DROPPED,
+                    losesItems
+                            ? "this List runs into the next, and kubectl would silently apply only the last"
+                            : "this object runs into the next, and kubectl silently lets that one overwrite it",
+                    object.overridden().get(0).key(),
+                    "Put a --- line between them.");
+        }
     }
 
     void ofRbac() {
@@ -114,10 +122,14 @@ final class Misreadings {
     }
 
     private void warn(String code, String message, Node where, String help) {
+        report(Severity.WARNING, code, message, where, help);
+    }
+
+    private void report(Severity severity, String code, String message, Node where, String help) {
         Origin origin = tracer.originOf(object, where.span());
         into.add(Finding.of(
                         code,
-                        Severity.WARNING,
+                        severity,
                         message,
                         Documents.mayHoldSecrets(object.span()) ? Fields.unquotable(origin) : origin)
                 .withHelp(help));

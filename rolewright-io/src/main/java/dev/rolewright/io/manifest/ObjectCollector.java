@@ -56,9 +56,7 @@ final class ObjectCollector implements Documents.Sink {
     @Override
     public void document(Node root) {
         sawDocument |= !root.isNull();
-        if (Misreadings.isJoined(root)) {
-            misreadings(root).ofJoined();
-        }
+        misreadings(root).ofDocument();
         if (root.entry("items") != null
                 && (root.get("items") instanceof Node.Sequence
                         || root.get("kind").text().endsWith("List"))) {

@@ -65,7 +65,10 @@ class DocumentsTest {
                 OBJECT.replace("kind: ", "kind:\u00a0"),
                 "no-break",
                 "     1\tapiVersion: v1\n     2\tmetadata:\n     3\t  name: a\n    10\tkind: Pod\n",
-                "line numbers");
+                "line numbers",
+                OBJECT + "  annotations: {note: " + "x".repeat(50) + "}\n" + "  labels:\n    a: " + "y".repeat(73)
+                        + "\nyy\nspec: {}\n",
+                "wrapped at 80 columns");
         pasted.forEach(
                 (text, cause) -> assertThat(errors(text).get(0).help()).as(text).contains(cause));
     }

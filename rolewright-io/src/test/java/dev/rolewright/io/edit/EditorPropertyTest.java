@@ -15,6 +15,8 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;
+import dev.rolewright.io.document.Paste;
+import dev.rolewright.io.document.Pastes;
 import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.render.RbacFields;
 import java.nio.file.Path;
@@ -24,9 +26,11 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -64,6 +68,34 @@ class EditorPropertyTest {
         assertThat(failures.size())
                 .as("failures, the shortest being %s", failures.stream().findFirst())
                 .isZero();
+    }
+
+    @Test
+    void aPasteIsEditedAsItsCleanTextIs(@TempDir Path folder) {
+        List<UnaryOperator<String>> forms = List.copyOf(Pastes.forms().values());
+        int edited = 0;
+        for (int seed = 0; seed < ROUNDS / 2; seed++) {
+            random = new Random(seed * 31L);
+            String saved = forms.get(forms.size() - 1 - seed % 8)
+                    .apply(file().stripTrailing().replace("\r", "") + "\n");
+            Optional<Paste> paste = Paste.of(new SourceText("a.yaml", saved));
+            if (paste.isPresent()) {
+                String clean = afterEdits(folder, paste.get().clean().text(), seed);
+                assertThat(Paste.cleaned(new SourceText("a.yaml", afterEdits(folder, saved, seed)))
+                                .text())
+                        .as(saved)
+                        .isEqualTo(clean);
+                edited++;
+            }
+        }
+        assertThat(edited).isGreaterThan(ROUNDS / 3);
+    }
+
+    private String afterEdits(Path folder, String text, int seed) {
+        random = new Random(seed);
+        Workspace workspace = new Workspace(folder).with("a.yaml", text).load("a.yaml");
+        Proposal proposal = workspace.propose(changes(workspace.loaded.files()).toArray(Change[]::new));
+        return proposal.isEmpty() ? text : proposal.files().get(0).after();
     }
 
     @Test

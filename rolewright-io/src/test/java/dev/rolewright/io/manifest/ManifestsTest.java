@@ -3,6 +3,7 @@ package dev.rolewright.io.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
@@ -191,6 +192,13 @@ class ManifestsTest {
                         ROLE + "rules: [{apiGroups: [''], resources: [a], verbs: [get], \"resourceNames\": null}]",
                         pod + "  hostname: a\n  hostname: b\n"))
                 .allSatisfy(text -> assertThat(read(text).findings()).isEmpty());
+    }
+
+    @Test
+    void listsThatRunTogetherAreRefused() {
+        String list = "apiVersion: v1\nitems:\n- " + ROLE.indent(2).strip() + "\nkind: List\n";
+        assertThat(read(list).findings()).isEmpty();
+        assertThat(read(list + list).findings()).extracting(Finding::severity).containsExactly(Severity.ERROR);
     }
 
     @Test

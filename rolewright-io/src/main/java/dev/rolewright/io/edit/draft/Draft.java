@@ -6,6 +6,7 @@ import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.TextEdit;
+import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.edit.splice.PatchedText;
 import dev.rolewright.io.load.FileTexts;
 import dev.rolewright.io.load.Loaded;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -151,10 +153,22 @@ public final class Draft {
             edits.addAll(sheet.edits);
             String after = TextEdit.apply(sheet.source, edits);
             if (!after.equals(sheet.source.text())) {
-                result.add(new FileEdit(path, sheet.source, sheet.isNew, edits, after));
+                result.add(asSaved(new FileEdit(path, sheet.source, sheet.isNew, edits, after)));
             }
         });
         return result;
+    }
+
+    /** Editors see the clean text of a paste, and the file keeps its marks. */
+    private FileEdit asSaved(FileEdit edit) {
+        Optional<Paste> paste = files.pasteAt(edit.path())
+                .filter(read -> read.clean().text().equals(edit.before().text()));
+        if (paste.isEmpty()) {
+            return edit;
+        }
+        SourceText saved = paste.get().saved();
+        List<TextEdit> edits = edit.edits().stream().map(paste.get()::inSaved).toList();
+        return new FileEdit(edit.path(), saved, false, edits, TextEdit.apply(saved, edits));
     }
 
     private Sheet sheet(SourceText source) {

@@ -1,0 +1,154 @@
+package dev.rolewright.io.document;
+
+import dev.rolewright.core.source.SourceText;
+import dev.rolewright.core.source.Span;
+import dev.rolewright.core.source.TextEdit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What copying from a terminal, a chat or a page leaves on a text, and can be taken off again with no doubt about what
+ * was meant. They are taken off in this order, and every line that stays keeps its number.
+ */
+enum PasteMark {
+    COLOURS("a terminal's colour codes") {
+        @Override
+        List<TextEdit> removals(SourceText source) {
+            return ESCAPE.matcher(source.text())
+                    .results()
+                    .map(code -> new TextEdit(source.span(code.start(), code.end()), ""))
+                    .toList();
+        }
+    },
+    FENCE("the ``` lines of a code block") {
+        @Override
+        List<TextEdit> removals(SourceText source) {
+            return ofFrame(source, FENCE_LINE);
+        }
+    },
+    PROMPT("a shell's prompt or command") {
+        @Override
+        List<TextEdit> removals(SourceText source) {
+            return ofFrame(source, SHELL_LINE);
+        }
+    },
+    NO_BREAK_SPACES("no-break spaces in place of plain ones") {
+        @Override
+        List<TextEdit> removals(SourceText source) {
+            String text = source.text();
+            List<TextEdit> edits = new ArrayList<>();
+            for (Matcher found = QUOTED_OR_BLANKS.matcher(text); found.find(); ) {
+                String blanks = found.group("blanks");
+                if (blanks != null && !blanks.isBlank() && isSyntax(text, found.start(), found.end())) {
+                    edits.add(new TextEdit(source.span(found.start(), found.end()), " ".repeat(blanks.length())));
+                }
+            }
+            return edits;
+        }
+    },
+    /** The documents between them may stay where they are: YAML takes any margin. */
+    INDENTED_SEPARATORS("--- lines that are indented") {
+        @Override
+        List<TextEdit> removals(SourceText source) {
+            return linesAtMargin(source, SEPARATOR_LINE).stream()
+                    .filter(line -> indentOf(line) > 0)
+                    .map(line -> new TextEdit(source.span(line.start(), line.start() + indentOf(line)), ""))
+                    .toList();
+        }
+    };
+
+    /** Colours and modes, a window's title, and the choice of a character set that ends {@code tput sgr0}. */
+    private static final Pattern ESCAPE =
+            Pattern.compile("\\e(?:\\[\\?2004l\\r(?!\\n)|\\[[0-9;:?]*+[mKhl]|][^\\a\\e\\n]*+(?:\\a|\\e\\\\)|\\(B)");
+
+    private static final Pattern FENCE_LINE = Pattern.compile("(?:`{3,}+|~{3,}+)\\h*+[\\w-]*+\\h*+");
+    private static final Pattern SEPARATOR_LINE = Pattern.compile("---\\h*+(?:#.*+)?");
+    private static final String PROMPT_TEXT = "(?:\\([^)]{1,80}\\)\\h)?(?:"
+            + String.join(
+                    "|",
+                    "[$%>❯λ]",
+                    "[\\w.-]++@[\\w.-]++[^$#%>]{0,200}+[$#%>]",
+                    "\\[[^]]{1,200}+]\\h?[$#%]",
+                    "(?:PS\\h|[A-Z]:\\\\)[^>]{0,260}+>",
+                    "[a-z]{0,4}sh-[\\d.]++[$#]",
+                    "[\\w.-]++:[~/\\w][^\\h$#]*+(?:\\h[\\w.-]++)?[$#]",
+                    "[~/][^\\h$#%>]*+\\h?[$#%>❯]",
+                    "➜.*+")
+            + ")";
+    /** A command begins with a word that is no key. One with a credential stays refused, so that no diff shows it. */
+    private static final Pattern SHELL_LINE = Pattern.compile("(?!.*--(?:token|password))(?:" + PROMPT_TEXT
+            + "\\h*+(?:[\\w./~][\\w./\\\\~=-]*+(?:\\h.*+)?)?|(?:kubectl|oc|helm|kustomize|cat)\\h[^:]*+|EOF\\h*+)");
+
+    private static final Pattern QUOTED_OR_BLANKS = Pattern.compile(
+            "(?<![\\w\\\\])(?:\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'[^'\\n]*+')|(?<blanks>[ " + Paste.NO_BREAK + "]++)");
+
+    /** For a message: the file holds this. */
+    final String description;
+
+    PasteMark(String description) {
+        this.description = description;
+    }
+
+    /** The edits that take it off, in order. */
+    abstract List<TextEdit> removals(SourceText source);
+
+    /** Blanks that indent, pad or follow punctuation, unlike those between two words of a value. */
+    private static boolean isSyntax(String text, int start, int end) {
+        return start == 0
+                || end == text.length()
+                || "\n:-,[{".indexOf(text.charAt(start - 1)) >= 0
+                || "\r\n#]}".indexOf(text.charAt(end)) >= 0;
+    }
+
+    /** Such lines are emptied above the content and cut off below it. Within it, they part one output from the next. */
+    private static List<TextEdit> ofFrame(SourceText source, Pattern pattern) {
+        List<Span> lines = linesAtMargin(source, pattern);
+        int end = source.text().length();
+        int last = lines.size();
+        while (last > 0 && isBlank(source.span(lines.get(last - 1).end(), end))) {
+            end = lines.get(--last).start();
+        }
+        List<TextEdit> edits = new ArrayList<>();
+        int above = 0;
+        for (Span line : lines.subList(0, last)) {
+            boolean leads = above >= 0 && isBlank(source.span(above, line.start()));
+            above = leads ? line.end() : -1;
+            edits.add(new TextEdit(line, leads ? "" : "---"));
+        }
+        if (last < lines.size()) {
+            edits.add(new TextEdit(source.span(end, source.text().length()), ""));
+        }
+        return edits;
+    }
+
+    /** What is indented further than the first line may be part of a value, such as a script. */
+    private static List<Span> linesAtMargin(SourceText source, Pattern pattern) {
+        List<Span> lines = new ArrayList<>();
+        Matcher matcher = pattern.matcher(source.text());
+        int margin = -1;
+        for (int number = 1; number <= source.lineCount(); number++) {
+            Span line = source.line(number);
+            int indent = indentOf(line);
+            margin = margin < 0 && !isBlank(line) ? indent : margin;
+            if (indent <= margin
+                    && matcher.region(line.start() + indent, line.end()).matches()) {
+                lines.add(line);
+            }
+        }
+        return lines;
+    }
+
+    private static boolean isBlank(Span span) {
+        return span.start() + indentOf(span) == span.end();
+    }
+
+    private static int indentOf(Span span) {
+        int at = span.start();
+        while (at < span.end() && Paste.isBlank(span.source().text().charAt(at))) {
+            at++;
+        }
+        return at - span.start();
+    }
+}
