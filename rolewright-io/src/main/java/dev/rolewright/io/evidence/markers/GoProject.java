@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * A Go module in which controller-gen writes {@code config/rbac/role.yaml}.
  *
  * @param roleName the name that it gives a role unless a marker names another
- * @param findings markers that it refuses
+ * @param findings markers that it refuses or misreads
  */
 record GoProject(String roleName, List<Marker> markers, List<Finding> findings) {
     private static final Pattern GENERATION =
@@ -76,7 +76,7 @@ record GoProject(String roleName, List<Marker> markers, List<Finding> findings) 
                 String name = String.valueOf(child.getFileName());
                 if (name.startsWith(".")
                         || name.startsWith("_")
-                        || name.endsWith("_test.go")
+                        || !BuildConstraints.allowName(name)
                         || NOT_BUILT.contains(name)) {
                     continue;
                 }

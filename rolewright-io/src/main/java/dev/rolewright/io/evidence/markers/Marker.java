@@ -44,9 +44,9 @@ public record Marker(Rule rule, String namespace, String roleName, Span comment,
         }
     }
 
-    /** A bare value is scanned as Go, in which a digit may begin a bad number and a slash a comment. */
+    /** A bare value is scanned as Go, in which a digit may begin a bad number. */
     private static String spelled(String value) {
-        if (value.matches("\\*|[a-zA-Z/][a-zA-Z0-9]*(?:[-./][a-zA-Z][a-zA-Z0-9]*){0,30}") && !value.contains("//")) {
+        if (value.matches("\\*|[a-zA-Z/][a-zA-Z0-9]*(?:[-./][a-zA-Z][a-zA-Z0-9]*){0,30}")) {
             return value;
         }
         StringBuilder quoted = new StringBuilder("\"");

@@ -15,7 +15,7 @@ final class MarkerParser {
     private static final List<String> STRINGS = List.of("namespace", "roleName");
     private static final int MAX_PERMISSIONS = 10_000;
 
-    /** The marker is one that controller-gen refuses. */
+    /** The marker is one that controller-gen refuses, or makes another rule of than it seems to spell. */
     static final class Malformed extends Exception {
         private static final long serialVersionUID = 1L;
 
@@ -37,9 +37,11 @@ final class MarkerParser {
         if (!arguments.containsKey("verbs")) {
             throw new Malformed("it has no verbs");
         }
-        // Older markers spell the core group as nothing at all.
-        arguments.replace("groups", List.of(), List.of(""));
+
         Function<String, List<String>> list = name -> arguments.getOrDefault(name, List.of());
+        if (list.apply("groups").isEmpty() && !list.apply("resources").isEmpty()) {
+            throw new Malformed("it has resources and no group; the core group is written groups=\"\"");
+        }
         if (LISTS.stream()
                         .mapToDouble(name -> Math.max(1, list.apply(name).size()))
                         .reduce(1, (a, b) -> a * b)
@@ -71,12 +73,14 @@ final class MarkerParser {
                     text.substring(at, equals < 0 ? text.length() : equals).strip();
             if (equals < 0 || !(LISTS.contains(name) || STRINGS.contains(name))) {
                 throw new Malformed(
-                        "\"" + name
-                                + "\" is not an argument; they are groups, resources, resourceNames, verbs, urls, namespace and roleName");
+                        name.isEmpty()
+                                ? "an argument is missing at its end"
+                                : "\"" + name
+                                        + "\" is not an argument; they are groups, resources, resourceNames, verbs, urls, namespace and roleName");
             }
             at = equals + 1;
             arguments.put(name, LISTS.contains(name) ? list() : List.of(string()));
-        } while (take(',') && peek() != 0);
+        } while (take(','));
         if (peek() != 0) {
             throw new Malformed("a comma should come before " + text.substring(at));
         }
@@ -104,10 +108,19 @@ final class MarkerParser {
             return quoted(first);
         }
         int start = at;
-        while (!atEnd() && ",;}".indexOf(text.charAt(at)) < 0) {
+        while (at < text.length() && ",;}".indexOf(text.charAt(at)) < 0) {
             at++;
         }
-        return text.substring(start, at).strip();
+        String value = text.substring(start, at);
+        if (value.isEmpty() && at < text.length()) {
+            throw new Malformed("a value is missing before \"" + text.charAt(at) + "\"");
+        }
+        // controller-gen knows no comments here, and drops the last word of a value that ends in a space.
+        if (value.chars().anyMatch(c -> c == '"' || Character.isWhitespace(c))) {
+            throw new Malformed(
+                    "the value `" + value + "` holds a space or a quote; a comment needs a line of its own");
+        }
+        return value;
     }
 
     private String quoted(char quote) throws Malformed {
@@ -146,11 +159,6 @@ final class MarkerParser {
         while (at < text.length() && Character.isWhitespace(text.charAt(at))) {
             at++;
         }
-        return atEnd() ? 0 : text.charAt(at);
-    }
-
-    /** A further comment, such as a linter's, ends the marker. */
-    private boolean atEnd() {
-        return at >= text.length() || text.startsWith("//", at);
+        return at < text.length() ? text.charAt(at) : 0;
     }
 }
