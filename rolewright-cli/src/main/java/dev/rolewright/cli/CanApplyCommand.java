@@ -2,7 +2,6 @@ package dev.rolewright.cli;
 
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Identity;
-import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.plan.ApplyMethod;
 import dev.rolewright.core.plan.Destination;
 import dev.rolewright.core.plan.Installation;
@@ -75,12 +74,7 @@ final class CanApplyCommand implements Command {
             console.note(
                     "this is for applying the rendered chart with kubectl; for Helm itself, add --using helm3 or helm4.");
         }
-        Installation installation = new Installation(
-                installer,
-                wanted.files().toObjectSet(),
-                method,
-                Scope.of(files.inputs().namespaceOrDefault()),
-                asked);
+        Installation installation = InstallCheck.installation(console.host(), installer, wanted, method, asked);
         Destination destination = cluster.map(live -> live.destination(
                         installation, Optional.of(files.files()).filter(any -> input.hasFiles())))
                 .orElseGet(() -> Destination.of(Policy.of(files.snapshot())));

@@ -6,6 +6,7 @@ import static dev.rolewright.cli.chart.ChartProject.ROLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
+import dev.rolewright.cli.query.Rbac;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.io.load.BuiltIns;
 import dev.rolewright.io.load.Inputs;
@@ -31,6 +32,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Requires("helm")
 class ChartReadingTest {
+    private static final String MICE = """
+            apiVersion: apiextensions.k8s.io/v1
+            kind: CustomResourceDefinition
+            metadata:
+              name: mice.example.com
+            spec:
+              group: example.com
+              scope: Namespaced
+              names: {kind: Mouse, plural: mice}
+              versions:
+                - name: v1alpha1
+                  schema:
+                    openAPIV3Schema:
+                      description: "one
+
+                      two"
+                  subresources: {status: {}}
+            """;
+
     @TempDir
     Path folder;
 
@@ -162,6 +182,92 @@ class ChartReadingTest {
                 ChartProject.in(folder).with("values.schema.json", "{\"$ref\": \"file:///absent/schema.json\"}");
 
         assertThat(chart.run("", "check").status()).isZero();
+    }
+
+    @Test
+    void helmsOwnVariablesDoNotReachIt() {
+        ChartProject.in(folder);
+        Map<String, String> environment = Map.of("PATH", Programs.searchPath(), "HELM_DRIVER", "unheard-of");
+        assertThat(Run.with(folder, environment, "", "check", "-f", "app").status())
+                .isZero();
+    }
+
+    @Test
+    void aChartSeesTheKindsOfTheClusterAndOfItsOwnCrds() {
+        String asks =
+                "{{ if .Capabilities.APIVersions.Has \"%s\" }}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}\n{{ end }}\n";
+        ChartProject chart = ChartProject.in(folder)
+                .with("crds/mice.yaml", MICE)
+                .with(
+                        "templates/asks.yaml",
+                        asks.formatted("policy/v1/PodDisruptionBudget", "budgets")
+                                + asks.formatted("example.com/v1alpha1/Mouse", "mice")
+                                + asks.formatted("policy/v1beta1/PodSecurityPolicy", "removed")
+                                + asks.formatted("example.com/v1/Cat", "cats"));
+        assertThat(chart.load("app").files().manifests())
+                .filteredOn(object -> object.kind().equals("ConfigMap"))
+                .extracting(object -> object.metadata().name())
+                .containsExactly("budgets", "mice");
+    }
+
+    @Test
+    void whatFollowsASchemaIsRead() {
+        ChartProject chart = ChartProject.in(folder)
+                .with(
+                        "crds/mice.yaml",
+                        "# Two\n" + MICE + "---\n"
+                                + MICE.replace("mice", "rats")
+                                        .replace("Mouse", "Rat")
+                                        .replace("          two", "two"));
+        var files = chart.load("app").files();
+        for (String plural : List.of("mice", "rats")) {
+            assertThat(files.catalog().find("example.com", plural).orElseThrow().subresources())
+                    .containsKey("status");
+        }
+        assertThat(files.manifests())
+                .filteredOn(object -> object.kind().startsWith("Custom"))
+                .extracting(object -> object.metadata().origin().line())
+                .containsExactly(2, 19);
+    }
+
+    @Test
+    void aLookupThatMayBeRefusedIsNoYes() {
+        Folders.write(folder.resolve("cluster.yaml"), Rbac.grant("ann", "web", "* * *"));
+        ChartProject chart = ChartProject.in(folder)
+                .with(
+                        "templates/_nodes.tpl",
+                        "{{ define \"nodes\" }}{{ len (lookup \"v1\" \"Node\" \"\" \"\") }}{{ end }}")
+                .with("templates/off.yaml", "{{ if false }}\nkind: {{ include \"nodes\" . }}\n{{ end }}");
+        String[] line = {"can-apply", "app", "-f", "cluster.yaml", "--as", "ann", "--using", "helm4"};
+        assertThat(chart.run("", line).status()).isZero();
+        Run run = chart.with("templates/NOTES.txt", "{{ include \"nodes\" . }}").run("", line);
+        assertThat(run.status()).isEqualTo(3);
+        assertThat(run.out()).contains("list nodes", "app/templates/_nodes.tpl:1");
+    }
+
+    @Test
+    void onlyTheChartsOwnCrdsFolderIsNeverUpgraded() {
+        ChartProject chart = ChartProject.in(folder)
+                .with("crds/mice.yaml", MICE)
+                .with(
+                        "templates/core/crds/rats.yaml",
+                        MICE.replace("mice", "rats").replace("Mouse", "Rat"));
+        assertThat(chart.run("", "can-apply", "app", "--as", "ann", "--using", "helm3", "-f", "app/crds")
+                        .out()
+                        .lines()
+                        .filter(line -> line.contains("delete")))
+                .anyMatch(line -> line.contains("rats"))
+                .noneMatch(line -> line.contains("mice"));
+    }
+
+    @Test
+    void releaseRecordsFollowHelmsDriver() {
+        ChartProject.in(folder);
+        Map<String, String> environment = Map.of("PATH", Programs.searchPath(), "HELM_DRIVER", "configmap");
+        assertThat(Run.with(folder, environment, "", "can-apply", "app", "--offline", "--as", "ann", "--using", "helm3")
+                        .out())
+                .contains("configmaps")
+                .doesNotContain("secrets");
     }
 
     @Test

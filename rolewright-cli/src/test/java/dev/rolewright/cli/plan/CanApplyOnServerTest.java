@@ -126,6 +126,7 @@ class CanApplyOnServerTest {
                 "--serviceaccount",
                 home + ":installer",
                 "--create-namespace",
+                "--wait",
                 "--offline",
                 "-o",
                 "yaml");
@@ -139,8 +140,11 @@ class CanApplyOnServerTest {
                 .contains("forbidden");
 
         cluster.apply(run.out());
-        for (String step :
-                List.of("install app chart --create-namespace", "upgrade app chart --set verb=list", "uninstall app")) {
+        for (String step : List.of(
+                "install app chart --create-namespace --wait",
+                "upgrade app chart --set verb=list",
+                "rollback app 1",
+                "uninstall app")) {
             installer
                     .command(helm, (step + " -n " + namespace).split(" "))
                     .in(folder)
@@ -153,7 +157,7 @@ class CanApplyOnServerTest {
                 .isEqualTo(404);
     }
 
-    /** With a CRD, a hook, a test that installing never runs, and a role that an upgrade changes. */
+    /** With a CRD and its object, a lookup, a hook, a test that installing never runs, and a role that an upgrade changes. */
     private void writeChart(String name) {
         Folders.write(folder.resolve("chart/Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n");
         Folders.write(
@@ -172,6 +176,8 @@ class CanApplyOnServerTest {
                         + role("", name, "get,list core nodes")
                                 .replace("'get', 'list'", "{{ .Values.verb | default \"get, list\" }}")
                         + object("v1", "ServiceAccount", "", "app")
+                        + object(name + ".example.com/v1", "Thing", "", "one")
+                        + "# {{ lookup \"v1\" \"Namespace\" \"\" \"kube-system\" | len }}\n"
                         + object("v1", "ConfigMap", "", "hook")
                                 .replace("'hook'", "hook, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}")
                         + object("v1", "Pod", "", "test").replace("'test'", "test, annotations: {helm.sh/hook: test}"));

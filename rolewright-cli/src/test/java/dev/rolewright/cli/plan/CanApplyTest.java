@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rolewright.cli.Run;
 import dev.rolewright.testkit.Folders;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -47,10 +48,63 @@ class CanApplyTest {
         String mouse = object("example.com/v1", "Mouse", "", "jerry");
         String namespace = object("v1", "Namespace", "", "new");
         String settings = object("v1", "ConfigMap", "new", "settings");
-        assertThat(run(WRITER, CRD + mouse + namespace + settings).status()).isZero();
+        assertThat(run(WRITER, CRD + mouse + namespace + settings, "--using", "create")
+                        .status())
+                .isZero();
+        assertThat(run(WRITER, CRD + mouse).out())
+                .startsWith("no")
+                .contains("looks up the kind", "apply everything twice");
+        assertThat(run(WRITER + CRD, CRD + mouse).status()).isZero();
         assertThat(run(WRITER, mouse + CRD).out()).startsWith("no").contains("wrong-order");
         assertThat(run(WRITER, settings + namespace).out()).startsWith("no").contains("wrong-order");
         assertThat(run(WRITER + namespace, settings + namespace).status()).isZero();
+    }
+
+    @Test
+    void helmCannotMakeItsOwnNamespaceOrKindsOrNames() {
+        String all = grant("ann", "", "* * *");
+        String namespace = object("v1", "Namespace", "", "new");
+        assertThat(run(all, namespace, "--using", "helm4", "-n", "new").out())
+                .startsWith("no")
+                .contains("for its record");
+        assertThat(run(all, namespace, "--using", "helm3", "-n", "new", "--create-namespace")
+                        .status())
+                .isOne();
+        assertThat(run(all, namespace, "--using", "helm4", "-n", "new", "--create-namespace")
+                        .status())
+                .isZero();
+        assertThat(run(all, CRD + object("example.com/v1", "Mouse", "", "jerry"), "--using", "helm4")
+                        .out())
+                .contains("Move the definition to crds/");
+        assertThat(run(all, "{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}", "--using", "helm3")
+                        .out())
+                .contains("no-name");
+    }
+
+    @Test
+    void helmReadsHooksByItsOwnRules() {
+        String hook = CRD.replace("'mice.example.com'", "mice.example.com, annotations: {helm.sh/hook: EVENTS}");
+        assertThat(run(grant("ann", "", "get core pods"), hook.replace("EVENTS", "Pre-Install"), "--using", "helm3")
+                        .out())
+                .contains("    create customresourcedefinitions")
+                .doesNotContain("named mice");
+        assertThat(run(
+                                grant("ann", "", "get core pods"),
+                                hook.replace("EVENTS", "'crd-install,pre-install'"),
+                                "--using",
+                                "helm3")
+                        .out())
+                .doesNotContain("customresourcedefinitions");
+    }
+
+    @Test
+    void helm4WaitsForPodsToo() {
+        for (String kind : List.of("Deployment", "StatefulSet")) {
+            String set = object("apps/v1", kind, "", "web");
+            String nothing = grant("ann", "", "get core events");
+            assertThat(run(nothing, set, "--using", "helm4", "--wait").out()).containsPattern("list .*pods");
+            assertThat(run(nothing, set, "--using", "helm3", "--wait").out()).doesNotContain("pods");
+        }
     }
 
     @Test

@@ -11,6 +11,12 @@ import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What Helm does with a chart's objects over a release's life: install, upgrade and uninstall. */
@@ -20,6 +26,31 @@ final class HelmRelease {
     /** The part of Helm's order of kinds that one object can depend on. */
     private static final List<String> KIND_ORDER = List.of(
             "Namespace", "CustomResourceDefinition", "ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding");
+
+    private static final Set<String> RUN =
+            Set.of("pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete");
+    private static final Set<String> NOT_RUN = Set.of("pre-rollback", "post-rollback", "test", "test-success");
+    private static final Pattern CRDS_FOLDER = Pattern.compile("(?:charts/[^/]+/)*+crds/");
+
+    private static final Permission LIST_PODS = Permission.of("list", "", "pods");
+    private static final Permission LIST_REPLICA_SETS = Permission.of("list", "apps", "replicasets");
+
+    /** What is listed to tell whether an object of some group and kind is ready. */
+    private static final Map<String, List<Permission>> LISTED_BY_HELM3 = Map.of(
+            "apps/Deployment",
+            List.of(LIST_REPLICA_SETS),
+            "apps/ReplicaSet",
+            List.of(LIST_PODS),
+            "/ReplicationController",
+            List.of(LIST_PODS));
+
+    private static final Map<String, List<Permission>> LISTED_BY_HELM4 = Map.of(
+            "apps/Deployment",
+            List.of(LIST_REPLICA_SETS, LIST_PODS),
+            "apps/ReplicaSet",
+            List.of(LIST_PODS),
+            "apps/StatefulSet",
+            List.of(LIST_PODS));
 
     private enum Phase {
         CRDS_FOLDER,
@@ -46,19 +77,29 @@ final class HelmRelease {
 
     static List<Call> calls(Manifest object, boolean serverSide) {
         List<Call> calls = new ArrayList<>(serverSide ? List.of(Call.PATCH, Call.CREATE_BY_APPLY) : List.of(Call.POST));
-        if (phase(object) == Phase.CRDS_FOLDER) {
-            calls.addAll(serverSide ? List.of() : List.of(Call.GET));
-        } else if (!isHook(object)) {
+        if (isFromCrdsFolder(object)) {
+            calls.addAll(serverSide || !ObjectSet.isDefinition(object) ? List.of() : List.of(Call.GET));
+        } else if (isHook(object)) {
+            calls.addAll(hookCalls(object, serverSide));
+        } else {
             calls.addAll(serverSide ? List.of(Call.GET) : List.of(Call.GET, Call.PATCH));
             if (!annotation(object, "helm.sh/resource-policy").equalsIgnoreCase("keep")) {
                 calls.add(Call.DELETE);
             }
-        } else if (serverSide) {
-            calls.add(Call.DELETE);
+        }
+        return calls;
+    }
+
+    /** Every delete policy deletes in some case, and so does having none. A CRD alone is never deleted. */
+    private static List<Call> hookCalls(Manifest hook, boolean serverSide) {
+        List<Call> calls = new ArrayList<>();
+        if (!ObjectSet.isDefinition(hook)) {
+            calls.addAll(serverSide ? List.of(Call.DELETE) : List.of(Call.GET, Call.DELETE));
+        }
+        if (serverSide) {
             calls.addAll(Call.WATCH_ALL);
-        } else {
-            calls.addAll(List.of(Call.GET, Call.DELETE));
-            calls.addAll(List.of("Job", "Pod").contains(object.kind()) ? Call.WATCH_ONE : List.of());
+        } else if (List.of("Job", "Pod").contains(hook.kind())) {
+            calls.addAll(Call.WATCH_ONE);
         }
         return calls;
     }
@@ -66,13 +107,12 @@ final class HelmRelease {
     /** What {@code --wait} adds. Helm 3 polls with the get that it has anyway; Helm 4 watches each kind. */
     static List<Need> waitNeeds(Identity installer, Manifest object, ApiResource resource, boolean watches) {
         List<Permission> permissions = new ArrayList<>();
-        if (phase(object) == Phase.MAIN) {
+        if (!isHook(object)) {
             for (Call call : watches ? Call.WATCH_ALL : List.<Call>of()) {
                 permissions.add(Permission.of(call.verb(), resource.group(), resource.name()));
             }
-            if (resource.group().equals("apps") && object.kind().equals("Deployment")) {
-                permissions.add(Permission.of("list", "apps", "replicasets"));
-            }
+            permissions.addAll((watches ? LISTED_BY_HELM4 : LISTED_BY_HELM3)
+                    .getOrDefault(resource.group() + "/" + object.kind(), List.of()));
         }
         Evidence evidence = Evidence.inferred(
                 "Helm waits for " + object.id(), object.metadata().origin());
@@ -81,30 +121,67 @@ final class HelmRelease {
                 .toList();
     }
 
-    /** Each revision is a Secret under a new name, so no rule for them can be limited by name. */
-    static List<Need> recordNeeds(Identity installer, Scope release) {
-        Evidence evidence = Evidence.inferred("Helm keeps its release record in Secrets", Origin.none());
+    /** Each revision is an object under a new name, so no rule for them can be limited by name. */
+    static List<Need> recordNeeds(Installation installation) {
+        if (installation.extras().contains(Installation.Extra.RECORDS_ELSEWHERE)) {
+            return List.of();
+        }
+        String kinds =
+                installation.extras().contains(Installation.Extra.RECORDS_IN_CONFIG_MAPS) ? "ConfigMaps" : "Secrets";
+        Evidence evidence = Evidence.inferred("Helm keeps its release record in " + kinds, Origin.none());
         return Stream.of("get", "list", "create", "update", "delete")
-                .map(verb -> Need.toUse(installer, release, Permission.of(verb, "", "secrets"), evidence))
+                .map(verb -> Permission.of(verb, "", kinds.toLowerCase(Locale.ROOT)))
+                .map(permission -> Need.toUse(installation.installer(), installation.release(), permission, evidence))
                 .toList();
     }
 
-    private static Phase phase(Manifest object) {
-        String events = annotation(object, HOOK);
-        if (events.isEmpty()) {
-            String file = "/" + object.metadata().origin().file().orElse("").replace('\\', '/');
-            boolean fromFolder =
-                    file.lastIndexOf("/crds/") > file.lastIndexOf("/templates/") && !file.contains("/templates/crds/");
-            return ObjectSet.isDefinition(object) && fromFolder ? Phase.CRDS_FOLDER : Phase.MAIN;
-        }
-        if (events.contains("pre-install")) {
-            return Phase.BEFORE;
-        }
-        return Stream.of("post-install", "-upgrade", "-delete").anyMatch(events::contains) ? Phase.AFTER : Phase.NEVER;
+    /** Empty for a kind that the cluster does not serve, about which no request can be made. */
+    static Optional<Need> lookupNeed(Installation installation, Lookup lookup) {
+        String name = lookup.name();
+        String namespace = Objects.requireNonNullElse(
+                lookup.namespace(), installation.release().field());
+        boolean lists = name != null && name.isEmpty();
+        return installation
+                .objects()
+                .catalog()
+                .findKind(lookup.group(), lookup.kind())
+                .map(resource -> Need.toUse(
+                        installation.installer(),
+                        resource.namespaced() ? Scope.of(namespace) : Scope.CLUSTER,
+                        Permission.of(lists ? "list" : "get", resource.group(), resource.name())
+                                .withName(lists ? null : name),
+                        Evidence.inferred("the chart may look it up", lookup.origin())));
     }
 
-    private static boolean isHook(Manifest object) {
-        return !annotation(object, HOOK).isEmpty();
+    static boolean isFromCrdsFolder(Manifest object) {
+        if (!(object.metadata().origin() instanceof Origin.Rendered rendered)) {
+            return false;
+        }
+        String root = rendered.root() + "/";
+        String file = rendered.sourceFile();
+        return CRDS_FOLDER
+                        .matcher(file.startsWith(root) ? file.substring(root.length()) : file)
+                        .lookingAt()
+                && rendered.tool().equals("helm");
+    }
+
+    /** Helm drops an object that names an event which it does not know. */
+    private static Phase phase(Manifest object) {
+        if (!isHook(object)) {
+            return isFromCrdsFolder(object) ? Phase.CRDS_FOLDER : Phase.MAIN;
+        }
+        List<String> events =
+                List.of(annotation(object, HOOK).toLowerCase(Locale.ROOT).split("\\s*,\\s*", -1));
+        if (!events.stream().allMatch(event -> RUN.contains(event) || NOT_RUN.contains(event))
+                || events.stream().noneMatch(RUN::contains)) {
+            return Phase.NEVER;
+        }
+        return events.contains("pre-install") ? Phase.BEFORE : Phase.AFTER;
+    }
+
+    /** Annotations mean nothing under {@code crds/}. */
+    static boolean isHook(Manifest object) {
+        return object.metadata().annotations().containsKey(HOOK) && !isFromCrdsFolder(object);
     }
 
     /** As for Helm, a weight that is no number is 0. */

@@ -24,9 +24,15 @@ import java.util.TreeSet;
  * }</pre>
  *
  * @param release the namespace of a Helm release; no other method looks at it
+ * @param lookups those of its chart, likewise
  */
 public record Installation(
-        Identity installer, ObjectSet objects, ApplyMethod method, Scope release, Set<Extra> extras) {
+        Identity installer,
+        ObjectSet objects,
+        ApplyMethod method,
+        Scope release,
+        Set<Extra> extras,
+        List<Lookup> lookups) {
     /** What may be asked for beyond the method's own requests. */
     public enum Extra {
         /** Applying the same objects again after they have changed. Helm and a reconcile loop always include it. */
@@ -34,7 +40,15 @@ public record Installation(
         /** Helm's {@code --wait}. */
         WAIT,
         /** Helm's {@code --create-namespace}. */
-        CREATE_NAMESPACE
+        CREATE_NAMESPACE,
+        /** Helm's {@code configmap} driver. */
+        RECORDS_IN_CONFIG_MAPS,
+        /** Helm's {@code sql} or {@code memory} driver. */
+        RECORDS_ELSEWHERE
+    }
+
+    public Installation(Identity installer, ObjectSet objects, ApplyMethod method, Scope release, Set<Extra> extras) {
+        this(installer, objects, method, release, extras, List.of());
     }
 
     public static Installation of(Identity installer, ObjectSet objects, ApplyMethod method) {

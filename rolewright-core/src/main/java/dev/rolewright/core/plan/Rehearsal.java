@@ -12,11 +12,9 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -29,13 +27,11 @@ final class Rehearsal {
     private final Destination destination;
     private final ChangingRbac rbac;
     private final Ledger ledger;
+    private final Obstacles obstacles;
     private final IdentityHashMap<Metadata, Role> roles = new IdentityHashMap<>();
     private final IdentityHashMap<Metadata, Binding> bindings = new IdentityHashMap<>();
     private final Set<String> newNamespaces = new TreeSet<>();
     private final Set<ObjectId> written = new HashSet<>();
-
-    /** The namespaces and CRDs that the cluster lacks and the set has yet to create. */
-    private final Map<ObjectId, Manifest> awaited = new HashMap<>();
 
     Rehearsal(Installation installation, Destination destination) {
         this.installation = installation;
@@ -43,6 +39,7 @@ final class Rehearsal {
         method = installation.method();
         rbac = new ChangingRbac(destination.policy(), installation.installer());
         ledger = new Ledger(destination, rbac);
+        obstacles = new Obstacles(installation, ledger);
         installation.objects().roles().forEach(role -> roles.put(role.metadata(), role));
         installation.objects().bindings().forEach(binding -> bindings.put(binding.metadata(), binding));
     }
@@ -52,7 +49,11 @@ final class Rehearsal {
         objects.stream().filter(ObjectSet::isPrerequisite).forEach(this::lookAhead);
         installation.releaseNamespace().ifPresent(this::createReleaseNamespace);
         if (method.isHelm()) {
-            ledger.require(HelmRelease.recordNeeds(installation.installer(), installation.release()));
+            ledger.require(HelmRelease.recordNeeds(installation));
+            installation
+                    .lookups()
+                    .forEach(lookup ->
+                            HelmRelease.lookupNeed(installation, lookup).ifPresent(this::lookUp));
         }
         Granting granting = new Granting(installation, rbac, ledger, this::settled);
         for (Manifest object : method.isHelm() ? HelmRelease.inOrder(objects) : objects) {
@@ -72,8 +73,7 @@ final class Rehearsal {
 
     /** Helm 3 posts it even if it exists, and Helm 4 applies it. */
     private void createReleaseNamespace(Manifest namespace) {
-        lookAhead(namespace);
-        awaited.remove(namespace.id());
+        noteIfNew(namespace);
         ApplyMethod how = method == ApplyMethod.HELM4 ? ApplyMethod.SERVER_SIDE : ApplyMethod.CREATE;
         ApiResource resource = installation.objects().resourceOf(namespace);
         ledger.require(how.calls(namespace, destination.presence().apply(namespace)).stream()
@@ -81,11 +81,29 @@ final class Rehearsal {
                 .toList());
     }
 
-    private void lookAhead(Manifest prerequisite) {
-        Presence presence = destination.presence().apply(prerequisite);
-        if (presence == Presence.ABSENT) {
-            awaited.put(prerequisite.id(), prerequisite);
+    /** Whether the call is made is known only on a cluster. On that doubt, no more than one Secret is ever asked for. */
+    private void lookUp(Need need) {
+        if (!ledger.areMet(List.of(need))) {
+            Permission permission = need.permission();
+            ledger.requirePerhaps(
+                    permission.resource().equals("secrets") && permission.name() == null ? List.of() : List.of(need),
+                    Gap.inEvidence(
+                            "it is not known whether a lookup at "
+                                    + need.evidence().origin().describe() + " is reached, which would " + permission
+                                    + " " + need.scope(),
+                            need.evidence().origin()));
         }
+    }
+
+    private void lookAhead(Manifest prerequisite) {
+        if (destination.presence().apply(prerequisite) == Presence.ABSENT) {
+            obstacles.await(prerequisite);
+        }
+        noteIfNew(prerequisite);
+    }
+
+    private void noteIfNew(Manifest prerequisite) {
+        Presence presence = destination.presence().apply(prerequisite);
         boolean isNew =
                 presence == Presence.ABSENT || (presence == Presence.UNKNOWN && method != ApplyMethod.RECONCILE);
         if (isNew && ObjectSet.isNamespace(prerequisite)) {
@@ -96,8 +114,7 @@ final class Rehearsal {
     /** Notes the requests that writing one object makes, and returns them. */
     private List<Call> request(Manifest object) {
         ApiResource resource = installation.objects().resourceOf(object);
-        checkOrder(object, resource);
-        checkName(object);
+        obstacles.check(object, resource);
         boolean updates = installation.extras().contains(Installation.Extra.UPDATES);
         Presence presence = !written.add(object.id())
                 ? Presence.PRESENT
@@ -136,36 +153,6 @@ final class Rehearsal {
                 settled(scope),
                 Permission.of(call.verb(), resource.group(), resource.name()).withName(named ? name : null),
                 Evidence.declared("it writes " + object.id(), object.metadata().origin()));
-    }
-
-    private void checkOrder(Manifest object, ApiResource resource) {
-        awaited.remove(object.id());
-        for (ObjectId prerequisite : List.of(
-                new ObjectId(
-                        "Namespace", Scope.CLUSTER, object.metadata().scope().field()),
-                new ObjectId("CustomResourceDefinition", Scope.CLUSTER, resource.name() + "." + resource.group()))) {
-            Manifest later = awaited.remove(prerequisite);
-            // A loop comes round again.
-            if (later != null && method != ApplyMethod.RECONCILE) {
-                ledger.add(Finding.error(
-                                "wrong-order",
-                                object.id() + " comes before " + prerequisite + ", which it needs",
-                                object.metadata().origin())
-                        .withRelated("that is made here", later.metadata().origin())
-                        .withHelp("Move " + prerequisite + " to the front, or apply it first."));
-            }
-        }
-    }
-
-    private void checkName(Manifest object) {
-        if (method.adopts() && Metadata.isGenerated(object.metadata().name())) {
-            ledger.add(Finding.error(
-                            "no-name",
-                            "this " + object.kind() + " has no name, and " + method.label()
-                                    + " cannot use generateName",
-                            object.metadata().origin())
-                    .withHelp("Name it, or create it and say --using create."));
-        }
     }
 
     private void checkRoleRef(Binding binding, List<Call> calls) {

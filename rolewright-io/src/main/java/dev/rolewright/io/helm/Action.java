@@ -35,6 +35,25 @@ public record Action(Span span, String body) {
         return actions;
     }
 
+    /** The words of a command, up to a bracket that closes it. What is quoted or in brackets stays one word. */
+    public static List<String> wordsOf(String command) {
+        List<String> words = new ArrayList<>();
+        int depth = 0;
+        int start = 0;
+        boolean quoted = false;
+        for (int at = 0; at <= command.length() && depth >= 0; at++) {
+            char c = at < command.length() ? command.charAt(at) : ' ';
+            quoted ^= c == '"';
+            depth += quoted ? 0 : c == '(' ? 1 : c == ')' ? -1 : 0;
+            if (depth < 0 || (c <= ' ' && depth == 0 && !quoted)) {
+                words.add(command.substring(start, at));
+                start = at + 1;
+            }
+        }
+        words.removeIf(String::isEmpty);
+        return words;
+    }
+
     /** The leading word, such as {@code if} or {@code include}; empty if it begins otherwise. */
     public String keyword() {
         int end = 0;

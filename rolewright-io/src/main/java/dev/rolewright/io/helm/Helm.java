@@ -2,11 +2,13 @@ package dev.rolewright.io.helm;
 
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.manifest.ManifestText;
+import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.process.Program;
 import java.io.File;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,26 +33,22 @@ public final class Helm {
     private static final String NOWHERE = File.separatorChar == '/' ? "/dev/null" : "NUL";
 
     private final Host host;
-    private final String kubernetesVersion;
+    private final Snapshot cluster;
 
-    /** With an empty version, charts see the one that helm was built for. */
-    public Helm(Host host, String kubernetesVersion) {
+    /** Charts see that cluster's version and resources. With an empty version, they see the one that helm was built for. */
+    public Helm(Host host, Snapshot cluster) {
         this.host = host;
-        this.kubernetesVersion = kubernetesVersion;
+        this.cluster = cluster;
     }
 
     /**
      * All that installing a chart would create, with its hooks and CRDs.
      *
      * @param root what the user calls the chart
-     * @param chart its folder or package
+     * @param path its folder or package
+     * @param valuesAt gives the absolute path of each file of values
      * @throws CannotRun if helm is absent, or the chart does not render
      */
-    public List<ManifestText> render(String root, Path chart, String namespace, ChartOptions options) {
-        return render(root, chart, namespace, options, host::resolve);
-    }
-
-    /** The same, where {@code valuesAt} gives the absolute path of each file of values. */
     public List<ManifestText> render(
             String root, Path path, String namespace, ChartOptions options, Function<String, Path> valuesAt) {
         Program helm = Program.require(
@@ -58,31 +57,39 @@ public final class Helm {
                 "render the chart " + root,
                 "Install Helm 3 or 4 (https://helm.sh/docs/intro/install/), or give manifests that are rendered already.");
         Chart chart = Chart.read(root, path);
-        List<String> arguments = arguments(chart, namespace);
         List<SourceText> valueFiles = new ArrayList<>();
         for (String file : options.valueFiles()) {
             valueFiles.add(TextFile.read(file, valuesAt.apply(file)).source());
-            // The option is a line of CSV. An absolute path is never taken for an address.
-            arguments.add("--values=\"" + valuesAt.apply(file).toString().replace("\"", "\"\"") + "\"");
         }
-        for (String setting : options.settings()) {
-            arguments.add("--set=" + setting);
-        }
-        for (String version : options.apiVersions()) {
-            arguments.add("--api-versions=" + version);
-        }
-        String release = options.release();
-        arguments.addAll(List.of("--", release == null ? releaseFor(chart.name()) : release, path.toString()));
-        Program.Result result = helm.run(arguments);
         Values values = new Values(chart, valueFiles, options.settings());
-        if (!result.succeeded()) {
-            if (result.stderr().contains("failed to parse")) {
-                // Our own error has the line and what pasting broke, and unlike helm's it quotes no password.
-                valueFiles.forEach(Documents::parse);
+        Function<Set<String>, Rendering> withApis = apis -> {
+            List<String> arguments = arguments(chart, namespace, options, valuesAt);
+            apis.forEach(api -> arguments.add("--api-versions=" + api));
+            String release = options.release();
+            arguments.addAll(List.of("--", release == null ? releaseFor(chart.name()) : release, path.toString()));
+            Program.Result result = helm.run(arguments);
+            if (!result.succeeded()) {
+                if (result.stderr().contains("failed to parse")) {
+                    // Our own error has the line and what pasting broke, and unlike helm's it quotes no password.
+                    valueFiles.forEach(Documents::parse);
+                }
+                throw failure(chart, result.stderr().replace(path.toString(), root), values);
             }
-            throw failure(chart, result.stderr().replace(path.toString(), root), values);
+            return new Rendering(chart, values, result.stdout(), namespace);
+        };
+        return withCapabilities(new Capabilities(chart), withApis).documents();
+    }
+
+    /** A chart sees its own {@code crds/}; which of those are switched on, only a first rendering tells. */
+    private Rendering withCapabilities(Capabilities asked, Function<Set<String>, Rendering> withApis) {
+        Set<String> served = asked.servedBy(cluster.catalog());
+        Rendering first = withApis.apply(served);
+        if (asked.isEmpty() || first.fromCrdsFolder().isEmpty()) {
+            return first;
         }
-        return new Rendering(chart, values).documents(result.stdout(), namespace);
+        Set<String> servedThen = asked.servedBy(
+                Manifests.read(first.fromCrdsFolder(), cluster.catalog()).catalog());
+        return servedThen.equals(served) ? first : withApis.apply(servedThen);
     }
 
     /** The release name where the user gives none: the chart's own, as far as helm allows. */
@@ -92,31 +99,43 @@ public final class Helm {
         return name.isEmpty() ? "release-name" : name;
     }
 
-    private List<String> arguments(Chart chart, String namespace) {
+    private List<String> arguments(
+            Chart chart, String namespace, ChartOptions options, Function<String, Path> valuesAt) {
         List<String> arguments = new ArrayList<>(List.of("template", "--include-crds", "--namespace=" + namespace));
-        if (!kubernetesVersion.isEmpty()) {
-            arguments.add("--kube-version=" + kubernetesVersion + ".0");
+        if (!cluster.kubernetesVersion().isEmpty()) {
+            arguments.add("--kube-version=" + cluster.kubernetesVersion() + ".0");
         }
         for (Chart member : chart.family()) {
-            if (member.text(Chart.SCHEMA).filter(Helm::refersElsewhere).isPresent()) {
+            if (member.text(Chart.SCHEMA).filter(Helm::mayReferElsewhere).isPresent()) {
                 arguments.add("--skip-schema-validation");
             }
+        }
+        for (String file : options.valueFiles()) {
+            // The option is a line of CSV. An absolute path is never taken for an address.
+            arguments.add("--values=\"" + valuesAt.apply(file).toString().replace("\"", "\"\"") + "\"");
+        }
+        for (String setting : options.settings()) {
+            arguments.add("--set=" + setting);
+        }
+        for (String version : options.apiVersions()) {
+            arguments.add("--api-versions=" + version);
         }
         return arguments;
     }
 
-    /** Helm would fetch what a schema refers to, be it a part or a dialect that it does not know. */
-    private static boolean refersElsewhere(SourceText schema) {
-        return Pattern.compile(
-                        "\"\\$(?:ref|dynamicRef|recursiveRef)\"\\s*:\\s*\"(?!#)"
-                                + "|\"\\$schema\"\\s*:\\s*\"(?!https?://json-schema\\.org/(?:schema|draft-0[467]/|draft/20(?:19-09|20-12)/))")
+    /** Helm would fetch what a schema refers to, be it a part or a dialect that it does not know. An escape can hide either. */
+    private static boolean mayReferElsewhere(SourceText schema) {
+        return Pattern.compile("\"\\$(?:ref|dynamicRef|recursiveRef)\"\\s*:\\s*\"(?!#)"
+                        + "|\"\\$schema\"\\s*:\\s*\"(?!https?://json-schema\\.org/(?:schema|(?:draft-0[467]|draft/20(?:19-09|20-12))/schema)#?\")"
+                        + "|\\\\u00(?:24|[4-7])")
                 .matcher(schema.text())
                 .find();
     }
 
+    /** Helm's variables can name a cluster, or a database that it would connect to even to render. */
     private Host confined() {
         Map<String, String> environment = new HashMap<>(host.environment());
-        environment.keySet().removeIf(name -> name.startsWith("HELM_KUBE") || name.equals("HELM_DEBUG"));
+        environment.keySet().removeIf(name -> name.startsWith("HELM_"));
         environment.put("KUBECONFIG", NOWHERE);
         environment.put("HELM_NO_PLUGINS", "1");
         environment.put("HELM_PLUGINS", NOWHERE);

@@ -5,6 +5,7 @@ import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.manifest.ManifestText;
+import dev.rolewright.io.manifest.Schemas;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.process.Program;
 import java.nio.file.Path;
@@ -59,7 +60,7 @@ public final class Kustomize {
         if (!result.succeeded()) {
             throw failure(tree, unstaged.apply(result.stderr()));
         }
-        SourceText rendering = new SourceText(root, withoutSchemas(result.stdout()));
+        SourceText rendering = new SourceText(root, Schemas.omittedFrom(result.stdout()));
         return new ManifestText(rendering, namespace, new SourceTracer(inventory, rendering), true);
     }
 
@@ -77,25 +78,6 @@ public final class Kustomize {
                                         + root,
                                 "Install one (https://kubernetes.io/docs/tasks/tools/), or give manifests that are rendered already."))
                 .run(List.of(TOOL, folder.toString()));
-    }
-
-    /** CRD schemas are most of an operator's text and say nothing of access. kustomize always indents them alike. */
-    private static String withoutSchemas(String rendering) {
-        StringBuilder kept = new StringBuilder();
-        boolean inDefinition = false;
-        boolean inSchema = false;
-        for (int start = 0, end; start < rendering.length(); start = end) {
-            int feed = rendering.indexOf('\n', start);
-            end = feed < 0 ? rendering.length() : feed + 1;
-            inSchema = (inSchema && (feed == start || rendering.startsWith("     ", start)))
-                    || (inDefinition && rendering.startsWith("    schema:\n", start));
-            if (!inSchema) {
-                inDefinition = rendering.startsWith("kind: CustomResourceDefinition\n", start)
-                        || (inDefinition && !rendering.startsWith("---", start));
-                kept.append(rendering, start, end);
-            }
-        }
-        return kept.toString();
     }
 
     private Host confined() {

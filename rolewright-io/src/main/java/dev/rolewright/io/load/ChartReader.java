@@ -3,6 +3,7 @@ package dev.rolewright.io.load;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
+import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.helm.Chart;
@@ -22,12 +23,12 @@ import java.util.Set;
 final class ChartReader implements SourceReader {
     private final FileTexts files;
     private final Inputs inputs;
-    private final String kubernetesVersion;
+    private final Snapshot cluster;
 
-    ChartReader(FileTexts files, Inputs inputs, String kubernetesVersion) {
+    ChartReader(FileTexts files, Inputs inputs, Snapshot cluster) {
         this.files = files;
         this.inputs = inputs;
-        this.kubernetesVersion = kubernetesVersion;
+        this.cluster = cluster;
     }
 
     @Override
@@ -75,7 +76,7 @@ final class ChartReader implements SourceReader {
             copyForHelm(defaults, texts, warnings);
         }
         try (Stage stage = Stage.of(files.withEdited(texts), needed)) {
-            return new Helm(files.host(), kubernetesVersion)
+            return new Helm(files.host(), cluster)
                     .render(
                             root,
                             stage.pathOf(files.key(root)),

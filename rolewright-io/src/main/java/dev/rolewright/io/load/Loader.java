@@ -146,7 +146,7 @@ public final class Loader {
     /** One for each kind of source; the first that recognises a path reads it. */
     private List<SourceReader> readers(Inputs inputs, Snapshot base) {
         List<SourceReader> readers = new ArrayList<>();
-        readers.add(new ChartReader(files, inputs, base.kubernetesVersion()));
+        readers.add(new ChartReader(files, inputs, base));
         readers.add(new KustomizationReader(files, inputs));
         readers.add(new BundleReader(files, inputs));
         return readers;

@@ -1,6 +1,6 @@
 package dev.rolewright.io.edit.chart;
 
-import java.util.ArrayList;
+import dev.rolewright.io.helm.Action;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,7 +16,7 @@ final class Conditions {
 
     /** {@code and A (and B (not C))} is {@code A}, {@code B} and {@code not C}. */
     static List<String> termsOf(String condition) {
-        List<String> words = wordsOf(condition);
+        List<String> words = Action.wordsOf(condition);
         if (words.size() == 1 && condition.startsWith("(") && condition.endsWith(")")) {
             return termsOf(condition.substring(1, condition.length() - 1).strip());
         }
@@ -36,23 +36,5 @@ final class Conditions {
     /** The first value in that text by which charts commonly turn their RBAC on. */
     static Optional<String> rbacSwitchIn(String text) {
         return RBAC_SWITCH.matcher(text).results().map(found -> found.group()).findFirst();
-    }
-
-    private static List<String> wordsOf(String text) {
-        List<String> words = new ArrayList<>();
-        int depth = 0;
-        int start = 0;
-        boolean quoted = false;
-        for (int at = 0; at <= text.length(); at++) {
-            char c = at < text.length() ? text.charAt(at) : ' ';
-            quoted ^= c == '"';
-            depth += quoted ? 0 : c == '(' ? 1 : c == ')' ? -1 : 0;
-            if (c <= ' ' && depth == 0 && !quoted) {
-                words.add(text.substring(start, at));
-                start = at + 1;
-            }
-        }
-        words.removeIf(String::isEmpty);
-        return words;
     }
 }

@@ -59,7 +59,7 @@ public final class HelmOperatorNeeds {
         this.operator = operator;
         this.loaded = loaded;
         this.policy = policy;
-        this.helm = new Helm(host, loaded.snapshot().kubernetesVersion());
+        this.helm = new Helm(host, loaded.snapshot());
         this.release = operator.watchesEverywhere()
                 ? Scope.of(ANY_NAMESPACE)
                 : operator.watched().get(0);

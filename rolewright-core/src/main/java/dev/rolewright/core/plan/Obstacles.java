@@ -1,0 +1,116 @@
+package dev.rolewright.core.plan;
+
+import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.model.ApiResource;
+import dev.rolewright.core.model.Manifest;
+import dev.rolewright.core.model.Metadata;
+import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.Scope;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Finds the objects of an installation that cannot be written when their turn comes, whatever the installer holds. */
+final class Obstacles {
+    private static final String WRONG_ORDER = "wrong-order";
+
+    private final Installation installation;
+    private final ApplyMethod method;
+    private final Ledger ledger;
+
+    /** The namespaces and CRDs that the cluster lacks and the set has yet to create. */
+    private final Map<ObjectId, Manifest> awaited = new HashMap<>();
+
+    /** The CRDs that the set creates only after the client has looked up the kinds of all its objects. */
+    private final Map<ObjectId, Manifest> tooLate = new HashMap<>();
+
+    Obstacles(Installation installation, Ledger ledger) {
+        this.installation = installation;
+        this.ledger = ledger;
+        method = installation.method();
+    }
+
+    /** Takes note of a namespace or CRD of the set that the cluster lacks. */
+    void await(Manifest prerequisite) {
+        if (method.isHelm() && prerequisite.id().equals(namespace(installation.release()))) {
+            checkReleaseNamespace(prerequisite);
+            return;
+        }
+        // A loop comes round again.
+        if (method != ApplyMethod.RECONCILE) {
+            awaited.put(prerequisite.id(), prerequisite);
+        }
+        if (ObjectSet.isDefinition(prerequisite)
+                && (method.adopts() || (method.isHelm() && !HelmRelease.isFromCrdsFolder(prerequisite)))) {
+            tooLate.put(prerequisite.id(), prerequisite);
+        }
+    }
+
+    void check(Manifest object, ApiResource resource) {
+        awaited.remove(object.id());
+        ObjectId definition =
+                new ObjectId("CustomResourceDefinition", Scope.CLUSTER, resource.name() + "." + resource.group());
+        // Helm reads a hook only when it is due.
+        if (!method.isHelm() || !HelmRelease.isHook(object)) {
+            checkKindIsKnown(object, definition);
+            checkName(object);
+        }
+        for (ObjectId prerequisite : List.of(namespace(object.metadata().scope()), definition)) {
+            Manifest later = awaited.remove(prerequisite);
+            if (later != null) {
+                ledger.add(Finding.error(
+                                WRONG_ORDER,
+                                object.id() + " comes before " + prerequisite + ", which it needs",
+                                object.metadata().origin())
+                        .withRelated("that is made here", later.metadata().origin())
+                        .withHelp("Move " + prerequisite + " to the front, or apply it first."));
+            }
+        }
+    }
+
+    private void checkKindIsKnown(Manifest object, ObjectId definition) {
+        Manifest late = tooLate.remove(definition);
+        if (late != null) {
+            awaited.remove(definition);
+            ledger.add(Finding.error(
+                            WRONG_ORDER,
+                            method.label() + " looks up the kind of " + object.id() + " before it creates "
+                                    + definition,
+                            object.metadata().origin())
+                    .withRelated("that is made here", late.metadata().origin())
+                    .withHelp(
+                            method.isHelm()
+                                    ? "Move the definition to crds/, or install it first."
+                                    : "Apply the definition first, or apply everything twice."));
+        }
+    }
+
+    /** Helm stores its record there before it writes any object, and Helm 3 cannot create a namespace twice. */
+    private void checkReleaseNamespace(Manifest namespace) {
+        boolean createsIt = installation.releaseNamespace().isPresent();
+        if (!createsIt || (method == ApplyMethod.HELM3 && !HelmRelease.isHook(namespace))) {
+            ledger.add(Finding.error(
+                            WRONG_ORDER,
+                            method.label() + " needs " + namespace.id()
+                                    + " for its record before the chart can make it",
+                            namespace.metadata().origin())
+                    .withHelp("Take the Namespace out of the chart, and install with --create-namespace."));
+        }
+    }
+
+    private void checkName(Manifest object) {
+        if ((method.adopts() || method.isHelm())
+                && Metadata.isGenerated(object.metadata().name())) {
+            ledger.add(Finding.error(
+                            "no-name",
+                            "this " + object.kind() + " has no name, and " + method.label()
+                                    + " cannot use generateName",
+                            object.metadata().origin())
+                    .withHelp("Name it, or create it and say --using create."));
+        }
+    }
+
+    private static ObjectId namespace(Scope scope) {
+        return new ObjectId("Namespace", Scope.CLUSTER, scope.field());
+    }
+}
