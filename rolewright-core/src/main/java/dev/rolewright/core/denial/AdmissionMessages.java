@@ -40,7 +40,7 @@ final class AdmissionMessages {
     /** {@code Unauthorized} is any server's word, so it counts only in a Kubernetes client's sentence. */
     private static final Pattern UNAUTHORIZED =
             Pattern.compile("(?:\"kind\"+:\"+Status\".{0,80}|[Ff]ailedto(?:list|watch)"
-                    + "(?:\\*v\\d|[a-z.]*/v\\d).{0,80}:|resourcelock[\\w./-]+:|ApiException:\\(401\\)Reason:|Errorfromserver\\("
+                    + "(?:\\*v\\d|[a-z.]*/v\\d).{0,80}:|resourcelock[\\w./-]+:|(?:resource|lease)lock\"err=\"|ApiException:\\(401\\)Reason:|Errorfromserver\\("
                     + "|KubernetesClientException.{0,300}|Kubernetesclusterunreachable:|(?:API|server)grouplist:)$");
 
     private static final int REACH = 400;

@@ -45,15 +45,8 @@ final class AuditMessages {
         }
 
         String text() {
-            int from = start;
-            int to = end;
-            while (from < to && passage.isQuote(from)) {
-                from++;
-            }
-            while (to > from && passage.isQuote(to - 1)) {
-                to--;
-            }
-            return AuthorizerMessages.userName(passage, from, to);
+            int from = Math.min(end, passage.afterQuotes(start));
+            return passage.name(from, Math.max(from, passage.beforeQuotes(end)));
         }
     }
 
@@ -103,7 +96,7 @@ final class AuditMessages {
             }
         }
         complete(sighting, event);
-        AuthorizerMessages.setAsideIfNotRbac(sighting);
+        sighting.setAsideIfNotRbac();
         return sighting;
     }
 
@@ -216,7 +209,7 @@ final class AuditMessages {
                 text(user, "username"),
                 groups == null || groups.passage().at(groups.start()) != '['
                         ? List.of()
-                        : EscalationMessages.items(groups.passage(), groups.start() + 1, groups.end() - 1));
+                        : groups.passage().items(groups.start() + 1, groups.end() - 1));
     }
 
     private static Map<String, Value> members(Map<String, Value> fields, String key) {

@@ -2,7 +2,6 @@ package dev.rolewright.core.denial;
 
 import dev.rolewright.core.denial.Denial.Kind;
 import dev.rolewright.core.denial.Passage.Gap;
-import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Verbs;
 import org.jspecify.annotations.Nullable;
@@ -44,27 +43,12 @@ final class AuthorizerMessages {
         } else if (cursor.take(":") && passage.gapBefore(cursor.at() - 1) != Gap.SPACE) {
             sighting.detail = Reasons.from(passage, cursor.at());
         }
-        setAsideIfNotRbac(sighting);
+        sighting.setAsideIfNotRbac();
         return sighting;
     }
 
-    /** No role helps a caller without credentials, a kubelet, or a request that GKE's own authorizer turned down. */
-    static void setAsideIfNotRbac(Sighting sighting) {
-        String user = sighting.user == null ? "" : sighting.user;
-        if (user.equals(Identity.ANONYMOUS)) {
-            sighting.refusedBy("anonymous access", "the request carried no credentials that the server accepts");
-        } else if (user.startsWith("system:node:")) {
-            sighting.refusedBy("the Node authorizer", sighting.detail);
-        } else if (sighting.detail.contains("Warden") || sighting.detail.contains("GKEAutopilot")) {
-            sighting.refusedBy("GKE Warden", sighting.detail);
-        }
-    }
-
     private static void readUser(Passage passage, Sighting sighting) {
-        int end = sighting.start;
-        while (passage.isQuote(end - 1)) {
-            end--;
-        }
+        int end = passage.beforeQuotes(sighting.start);
         boolean quoted = end < sighting.start;
         for (int start = end - 1; start > 0 && end - start < LONGEST_USER; start--) {
             int word = start;
@@ -73,7 +57,7 @@ final class AuthorizerMessages {
             }
             boolean opens = quoted ? word < start : passage.gapBefore(start) != Gap.NONE;
             if (opens && (passage.endsWith("User", word) || passage.endsWith("user", word))) {
-                sighting.user = userName(passage, start, end);
+                sighting.user = passage.name(start, end);
                 sighting.start = word - "User".length();
                 return;
             }
@@ -81,20 +65,6 @@ final class AuthorizerMessages {
                 return;
             }
         }
-    }
-
-    /** A person's name may hold spaces. In any other, and at the end of a line, a gap is left over from wrapping. */
-    static String userName(Passage passage, int start, int end) {
-        String joined = passage.text().substring(start, end);
-        if (joined.startsWith("system:") || joined.startsWith("arn:") || joined.contains("@")) {
-            return joined;
-        }
-        StringBuilder name = new StringBuilder();
-        for (int at = start; at < end; at++) {
-            name.append(at > start && passage.gapBefore(at) == Gap.SPACE ? " " : "")
-                    .append(passage.at(at));
-        }
-        return name.toString();
     }
 
     private static @Nullable String verb(Passage passage, Cursor cursor) {
@@ -110,7 +80,10 @@ final class AuthorizerMessages {
                 return verb;
             }
         }
-        return cursor.valueBefore(c -> Cursor.NAMESPACE.test(c) || c == ':' || c == '*', "resource\"", "path\"");
+        String other =
+                cursor.valueBefore(c -> Cursor.NAMESPACE.test(c) || c == ':' || c == '*', "resource\"", "path\"");
+        // A star beside a word is somebody's emphasis.
+        return other == null || other.isEmpty() || (other.contains("*") && other.length() > 1) ? null : other;
     }
 
     private static boolean readTarget(Cursor cursor, Sighting sighting) {

@@ -21,9 +21,14 @@ final class ComponentMessages {
                     + "(?:with)?groups\\[([^\\]]{0,4000})](?:cannot|to)\"+([^\"]{1,60})\"+(?:nonResourceURL\"+([^\"]{1,500})\""
                     + "|resource\"+([^\"]{1,400})\"+(?:named\"+([^\"]{1,400})\"+)?(?:cluster-wide|innamespace\"+([a-z0-9-]+)\"))");
 
-    private static final Pattern REFLECTOR = Pattern.compile(
-            "[Ff]ailedto(watch|list)"
-                    + "(?:\\*\\w+\\.(?<type>\\w+)|(?<group>[a-z0-9.-]*)/v\\w+,(?:Kind=(?<kind>\\w+)|Resource=(?<plural>\\w+))|\"?err=\"|\"?,\"err(?:or)?\":\"):?$");
+    private static final String TYPE =
+            "\\*\\w+\\.(?<type>\\w+)|(?<group>[a-z0-9.-]*)/v\\w+,(?:Kind=(?<kind>\\w+)|Resource=(?<plural>\\w+))";
+    private static final Pattern REFLECTOR =
+            Pattern.compile("[Ff]ailedto(watch|list)(?:" + TYPE + "|\"?err=\"|\"?,\"err(?:or)?\":\"):?$");
+
+    /** Since client-go 1.33 the type is a field of the record, after the error. */
+    private static final Pattern TYPE_FIELD = Pattern.compile(
+            "\"(?:,?\"?(?:logger|reflector)\"?[=:]\"[^\"]*+\"){0,2},?\"?type\"?[=:]\"(?:" + TYPE + ")\"");
 
     private static final Pattern CALL =
             Pattern.compile("\\((get|post|put|patch|delete) ?([a-z][a-z0-9.-]*)(?: ([^\\s()]+))?\\)");
@@ -45,7 +50,7 @@ final class ComponentMessages {
             return null;
         }
         Sighting sighting = new Sighting(Kind.AUTHORIZER, at, message.end());
-        sighting.user = AuthorizerMessages.userName(passage, message.start(1), message.end(1));
+        sighting.user = passage.name(message.start(1), message.end(1));
         sighting.verb = message.group(2);
         // Of several subresources any one would do, and the narrowest comes first.
         String subresource = passage.words(message.start(4), message.end(4)).split(" ", -1)[0];
@@ -57,7 +62,7 @@ final class ComponentMessages {
             sighting.group = RefusedObject.isCoreResource(message.group(3)) ? "" : null;
             sighting.scope = message.group(3).equals("nodes") ? Scope.CLUSTER : null;
         }
-        AuthorizerMessages.setAsideIfNotRbac(sighting);
+        sighting.setAsideIfNotRbac();
         return sighting;
     }
 
@@ -68,8 +73,8 @@ final class ComponentMessages {
             return null;
         }
         Sighting sighting = new Sighting(Kind.AUTHORIZER, at, message.end());
-        sighting.user = AuthorizerMessages.userName(passage, message.start(1), message.end(1));
-        sighting.groups = EscalationMessages.items(passage, message.start(2), message.end(2));
+        sighting.user = passage.name(message.start(1), message.end(1));
+        sighting.groups = passage.items(message.start(2), message.end(2));
         sighting.verb = message.group(3);
         sighting.path = message.group(4);
         if (sighting.path == null) {
@@ -77,7 +82,7 @@ final class ComponentMessages {
             sighting.name = message.group(6) == null ? "" : message.group(6);
             sighting.scope = Scope.of(message.group(7));
         }
-        AuthorizerMessages.setAsideIfNotRbac(sighting);
+        sighting.setAsideIfNotRbac();
         return sighting;
     }
 
@@ -95,16 +100,20 @@ final class ComponentMessages {
         if (!(hasCall || passage.isQuote(end) || passage.gapBefore(end) == Passage.Gap.BREAK) || !reflector.find()) {
             return null;
         }
-        return hasCall ? call(passage, reflector.start(), end, reflector) : ofType(reflector, end);
+        if (hasCall) {
+            return call(passage, reflector.start(), end, reflector);
+        }
+        Matcher field = TYPE_FIELD.matcher(passage.text()).region(end, passage.length());
+        return ofType(reflector, field.lookingAt() ? field : reflector, end);
     }
 
     /** A dynamic client does not name the call, so only the reflector's type tells the resource. */
-    private static Sighting ofType(Matcher reflector, int end) {
+    private static Sighting ofType(Matcher reflector, Matcher type, int end) {
         Sighting sighting = new Sighting(Kind.AUTHORIZER, reflector.start(), end);
-        String kind = reflector.group("kind") != null ? reflector.group("kind") : reflector.group("type");
+        String kind = type.group("kind") != null ? type.group("kind") : type.group("type");
         boolean generic = "Unstructured".equals(kind) || "PartialObjectMetadata".equals(kind);
-        sighting.resource = kind == null || generic ? reflector.group("plural") : ApiCatalog.conventionalPlural(kind);
-        sighting.group = reflector.group("group");
+        sighting.resource = kind == null || generic ? type.group("plural") : ApiCatalog.conventionalPlural(kind);
+        sighting.group = type.group("group");
         if (sighting.resource == null) {
             sighting.kind = Kind.INCOMPLETE;
         } else if (sighting.group == null && RefusedObject.isCoreResource(sighting.resource)) {

@@ -50,6 +50,9 @@ final class Cues {
             "currently held",
             "APIGroups",
             "NonResourceURLs",
+            "apigroups:[",
+            "nonresourceurls:[",
+            "+ CategoryInfo",
             "OwnerDeletion",
             "an ownerRef",
             "admission webhook",
@@ -71,8 +74,8 @@ final class Cues {
             "in project",
             "in the cluster");
 
-    private static final List<String> OF_EVENTS =
-            List.of("code\":403", "code\": 403", "code\\\":403", "\"forbid\"", "\"forbid\\", "code\":401");
+    private static final List<String> OF_EVENTS = List.of(
+            "code\":403", "code\": 403", "code\\\":403", "\"forbid\"", "\"forbid\\", "code\":401", "code\"\":403");
 
     /** A cue, and where in it the piece that was seen lies. */
     private record Candidate(
@@ -94,13 +97,13 @@ final class Cues {
         return -1;
     }
 
-    /** The start of the first cue that opens a message, or -1. */
-    static int findHead(String text) {
+    /** Whether one of the cues that open a message is there. */
+    static boolean hasHead(String text) {
         int at = find(text, 0);
         while (at >= 0 && !isAnyAt(HEADS, text, at)) {
             at = find(text, at + 1);
         }
-        return at;
+        return at >= 0;
     }
 
     /** Whether the cue at that place is a field of an audit event, and no part of a message. */

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a message's phrases and values from left to right. A read that fails leaves the place as it was. */
 final class Cursor {
     static final IntPredicate NAMESPACE = c -> (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-';
+    static final IntPredicate HOST_NAME = c -> NAMESPACE.test(c) || c == '.';
     static final IntPredicate RESOURCE = c -> Character.isLetterOrDigit(c) || "-./*_".indexOf(c) >= 0;
     static final IntPredicate PATH = c -> c != 0 && "\"',{}".indexOf(c) < 0;
 
@@ -54,9 +55,9 @@ final class Cursor {
     /** A value, with any quotes or none, that one of the phrases follows. It stops before that phrase. */
     @Nullable
     String valueBefore(IntPredicate alphabet, String... phrases) {
-        int start = afterQuotes(at);
+        int start = passage.afterQuotes(at);
         for (int end = start; end - start < LONGEST_VALUE; end++) {
-            int next = afterQuotes(end);
+            int next = passage.afterQuotes(end);
             // Inside quotes, the phrase's letters may be part of the value.
             boolean mayEnd = next > end || start == at || (end == start && start - at > 1);
             for (int i = 0; mayEnd && i < phrases.length; i++) {
@@ -75,7 +76,7 @@ final class Cursor {
     /** The value that ends a message; null where it was cut short. */
     @Nullable
     String lastValue(IntPredicate alphabet) {
-        int start = afterQuotes(at);
+        int start = passage.afterQuotes(at);
         boolean quoted = start > at;
         int end = start;
         int spaces = 0;
@@ -101,13 +102,5 @@ final class Cursor {
                 && !(passage.startsWord(place)
                         && !passage.startsWord(place + 1)
                         && Character.isLetterOrDigit(passage.at(place + 1)));
-    }
-
-    private int afterQuotes(int from) {
-        int place = from;
-        while (passage.isQuote(place)) {
-            place++;
-        }
-        return place;
     }
 }

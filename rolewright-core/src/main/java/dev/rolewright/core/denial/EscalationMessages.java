@@ -40,8 +40,8 @@ final class EscalationMessages {
         Matcher user = USER.matcher(passage.text()).region(Math.max(start, 0), at);
         if (start >= 0 && user.matches()) {
             sighting.start = start;
-            sighting.user = AuthorizerMessages.userName(passage, user.start(1), user.end(1));
-            sighting.groups = items(passage, user.start(2), user.end(2));
+            sighting.user = passage.name(user.start(1), user.end(1));
+            sighting.groups = passage.items(user.start(2), user.end(2));
         }
         Cursor cursor = new Cursor(passage, sighting.end);
         cursor.take("permissionsnotcurrentlyheld:");
@@ -55,8 +55,8 @@ final class EscalationMessages {
         readRules(passage, Math.min(passage.length(), at + EXTRA_PRIVILEGES.length() + 1), sighting);
         Matcher user = OLD_USER.matcher(passage.text()).region(sighting.end, passage.length());
         if (user.lookingAt()) {
-            sighting.user = items(passage, user.start(1), user.end(1)).get(0);
-            sighting.groups = items(passage, user.start(2), user.end(2));
+            sighting.user = passage.items(user.start(1), user.end(1)).get(0);
+            sighting.groups = passage.items(user.start(2), user.end(2));
             sighting.end = user.end();
         }
         return withObject(passage, sighting);
@@ -116,7 +116,7 @@ final class EscalationMessages {
         Matcher list = LIST.matcher(passage.text()).region(from, to);
         while (fields.size() < FIELDS.size() && list.find()) {
             String field = list.group(1) != null ? list.group(1) : FIELDS.get(fields.size());
-            fields.put(field, items(passage, list.start(2), list.end(2)));
+            fields.put(field, passage.items(list.start(2), list.end(2)));
         }
         return fields;
     }
@@ -132,22 +132,5 @@ final class EscalationMessages {
                 fields.getOrDefault("ResourceNames", List.of()),
                 fields.getOrDefault("NonResourceURLs", List.of()),
                 Origin.none());
-    }
-
-    /** The words of a list as Go prints one: in quotes, or else apart by spaces. */
-    static List<String> items(Passage passage, int from, int to) {
-        boolean quoted = passage.isQuote(from);
-        List<String> items = new ArrayList<>();
-        int start = from;
-        for (int at = from; at <= to; at++) {
-            boolean separator = at == to || (quoted && passage.isQuote(at));
-            if (separator || (!quoted && passage.startsWord(at))) {
-                if (at > start && !(at == start + 1 && passage.at(start) == ',')) {
-                    items.add(AuthorizerMessages.userName(passage, start, at));
-                }
-                start = separator ? at + 1 : at;
-            }
-        }
-        return items;
     }
 }

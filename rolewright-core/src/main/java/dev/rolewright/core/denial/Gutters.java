@@ -8,24 +8,24 @@ final class Gutters {
 
     private Gutters() {}
 
-    /**
-     * How much of the line's start to leave out. A line that opens a message keeps what it shares with its
-     * neighbours, since that may be the message's own start, unless the message runs on from or into one of them.
-     */
-    static int width(String earlier, String previous, String line, String next) {
+    /** How much to leave out of a line that opens no message. */
+    static int inMessage(String earlier, String previous, String line) {
         int shared = sharedFurtherIn(previous, line);
-        if (Cues.findHead(line) < 0) {
-            // The line above may be the rest of one that was wrapped again.
-            return shared > 0 ? shared : sharedFurtherIn(earlier, line);
-        }
+        // The line above may be the rest of one that was wrapped again.
+        return shared > 0 ? shared : sharedFurtherIn(earlier, line);
+    }
+
+    /**
+     * The same for one that does. It keeps what it shares with its neighbours, since that may be the message's own
+     * start, unless the message runs on from or into one of them.
+     */
+    static int atMessage(String previous, boolean previousOpensOne, String line, String next) {
+        int shared = sharedFurtherIn(previous, line);
         if (shared == 0) {
             return 0;
         }
-        if (Cues.findHead(previous) >= 0 && Cues.findHead(next) >= 0) {
-            return 0;
-        }
         int sharedByAll = Math.min(shared, sharedWords(next, 0, line));
-        boolean continues = Cues.findHead(previous) < 0
+        boolean continues = !previousOpensOne
                 && ENDS_A_SUBJECT.matcher(line).region(shared, line.length()).lookingAt();
         return sharedByAll > 0 ? sharedByAll : continues ? shared : 0;
     }
@@ -53,16 +53,23 @@ final class Gutters {
             if (isDigit(c) && isDigit(other.charAt(theirs))) {
                 at = afterDigits(line, at);
                 theirs = afterDigits(other, theirs);
-            } else if (c == other.charAt(theirs) && "\"\\{'&“”".indexOf(c) < 0) {
+            } else if (c == other.charAt(theirs) && !opensEnvelope(c)) {
                 at++;
                 theirs++;
-                marked |= "[]|:/-".indexOf(c) >= 0;
+                marked |= c == '[' || c == ']' || c == '|' || c == ':' || c == '/' || c == '-';
                 width = marked && (c == ' ' || c == '\t') ? at : width;
             } else {
                 break;
             }
         }
         return width > 0 && Cues.find(line.substring(0, width), 0) < 0 ? width : 0;
+    }
+
+    private static boolean opensEnvelope(char c) {
+        return switch (c) {
+            case '"', '\\', '{', '\'', '&', '“', '”' -> true;
+            default -> false;
+        };
     }
 
     private static int afterDigits(String text, int from) {

@@ -1,6 +1,8 @@
 package dev.rolewright.core.denial;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Some lines of a log with every layer undone, quotes made straight and white space taken out. What stood before each
@@ -22,6 +24,7 @@ final class Passage {
     private final String text;
     private final Gap[] gaps;
     private final int[] lines;
+    private final boolean lowered;
 
     /** @param raw lines that each end in {@link Marks#LINE} and a line feed, or a text of one line */
     Passage(String raw) {
@@ -37,6 +40,8 @@ final class Passage {
             if (c > ' ' && c < 0x7f && c != '`') {
                 lines[length] = line;
                 visible[length++] = c;
+            } else if (c == ' ') {
+                gaps[length] = gaps[length] == Gap.BREAK ? Gap.BREAK : Gap.SPACE;
             } else if (isVisible(c)) {
                 lines[length] = line;
                 visible[length++] = straightened(c);
@@ -46,7 +51,9 @@ final class Passage {
                 gaps[length] = gap.compareTo(gaps[length]) > 0 ? gap : gaps[length];
             }
         }
-        text = new String(visible, 0, length);
+        String squeezed = new String(visible, 0, length);
+        lowered = Capitals.areLost(squeezed);
+        text = lowered ? Capitals.restored(squeezed) : squeezed;
         gaps[length] = Gap.BREAK;
         lines[length] = line;
     }
@@ -107,6 +114,28 @@ final class Passage {
         return at(index) == '"' || at(index) == '\'';
     }
 
+    /** The end of the run of quotes that starts there, if any does. */
+    int afterQuotes(int from) {
+        int at = from;
+        while (isQuote(at)) {
+            at++;
+        }
+        return at;
+    }
+
+    /** The start of the run of quotes that ends there, if any does. */
+    int beforeQuotes(int end) {
+        int at = end;
+        while (isQuote(at - 1)) {
+            at--;
+        }
+        return at;
+    }
+
+    boolean wasLowered() {
+        return lowered;
+    }
+
     Gap gapBefore(int index) {
         return gaps[index];
     }
@@ -128,6 +157,36 @@ final class Passage {
             words.append(i > from && startsWord(i) ? " " : "").append(text.charAt(i));
         }
         return words.toString();
+    }
+
+    /** A person's name may hold spaces. In any other, and at the end of a line, a gap is left over from wrapping. */
+    String name(int start, int end) {
+        String joined = text.substring(start, end);
+        if (joined.startsWith("system:") || joined.startsWith("arn:") || joined.contains("@")) {
+            return joined;
+        }
+        StringBuilder name = new StringBuilder();
+        for (int at = start; at < end; at++) {
+            name.append(at > start && gaps[at] == Gap.SPACE ? " " : "").append(text.charAt(at));
+        }
+        return name.toString();
+    }
+
+    /** The words of a list as Go prints one: in quotes, or else apart by spaces. */
+    List<String> items(int from, int to) {
+        boolean quoted = isQuote(from);
+        List<String> items = new ArrayList<>();
+        int start = from;
+        for (int at = from; at <= to; at++) {
+            boolean separator = at == to || (quoted && isQuote(at));
+            if (separator || (!quoted && startsWord(at))) {
+                if (at > start && !(at == start + 1 && at(start) == ',')) {
+                    items.add(name(start, at));
+                }
+                start = separator ? at + 1 : at;
+            }
+        }
+        return items;
     }
 
     /** Where the phrase first starts in that range, or -1. */

@@ -56,7 +56,7 @@ record RefusedObject(String qualified, String name, int start) {
     }
 
     private static RefusedObject withQuotedName(Passage passage, int end) {
-        int nameEnd = beforeQuotes(passage, end);
+        int nameEnd = passage.beforeQuotes(end);
         int nameStart = nameEnd;
         while (nameStart > 0 && nameEnd - nameStart < LONGEST_NAME && !passage.isQuote(nameStart - 1)) {
             nameStart--;
@@ -71,7 +71,7 @@ record RefusedObject(String qualified, String name, int start) {
         if (end - nameEnd > 1 && (bare > nameStart || passage.startsWord(nameEnd)) && isResource(word)) {
             return new RefusedObject(word, "", bare);
         }
-        int resourceEnd = beforeQuotes(passage, nameStart);
+        int resourceEnd = passage.beforeQuotes(nameStart);
         int start = wordStart(passage, resourceEnd);
         String resource = passage.text().substring(start, resourceEnd);
         return isResource(resource) ? new RefusedObject(resource, name, start) : new RefusedObject("", name, nameStart);
@@ -113,15 +113,7 @@ record RefusedObject(String qualified, String name, int start) {
         while (start > 0
                 && end - start < LONGEST_NAME
                 && (start == end || !passage.startsWord(start))
-                && (Cursor.NAMESPACE.test(passage.at(start - 1)) || passage.at(start - 1) == '.')) {
-            start--;
-        }
-        return start;
-    }
-
-    private static int beforeQuotes(Passage passage, int end) {
-        int start = end;
-        while (passage.isQuote(start - 1)) {
+                && Cursor.HOST_NAME.test(passage.at(start - 1))) {
             start--;
         }
         return start;

@@ -1,10 +1,9 @@
 package dev.rolewright.core.denial;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +20,18 @@ final class Repeats {
     /** A short log is read in full, since a repeat's surroundings may tell more than the first one's. */
     private static final int READ_IN_FULL = 256 * 1024;
 
-    private static final Pattern NAMED = Pattern.compile("\"([a-z0-9.-]++)\\\\*+\" is $");
+    private static final int BITS_OF_SEEN = 22;
 
     private final Tally tally;
 
     /** No entries means that the text holds no message; null, that it cannot be told from this text alone. */
     private final Map<String, @Nullable List<Tally.Entry>> known = new HashMap<>();
+
+    /** By an excerpt without its name, the entry that counts a series of generated names. */
+    private final Map<String, List<Tally.Entry>> series = new HashMap<>();
+
+    /** The hashes of the keys that were met. One that comes only once is not worth learning. */
+    private final BitSet seen = new BitSet();
 
     private long offered;
     private int characters;
@@ -42,7 +47,10 @@ final class Repeats {
             return false;
         }
         List<Tally.Entry> entries = byExcerpt(line, firstCue);
-        entries = entries != null ? entries : recall(Volatiles.masked(line), line, line);
+        if (entries == null) {
+            String masked = Volatiles.masked(line);
+            entries = recall(masked, masked, line, line);
+        }
         if (entries == null) {
             return false;
         }
@@ -70,28 +78,37 @@ final class Repeats {
             words += line.charAt(end) == ' ' ? 1 : line.charAt(end) == ',' ? WORDS_AFTER : 0;
         }
         int start = startOfExcerpt(line, firstCue);
-        List<Tally.Entry> entries = byExcerptOfAnyName(line.substring(start, end), firstCue - start, line);
+        List<Tally.Entry> entries = byExcerptOfAnyName(line, start, firstCue, end);
         // What runs to the line's end may go on in the next one.
         return entries != null && entries.isEmpty() && (isEvent || end == line.length()) ? null : entries;
     }
 
     /** Pods are ever new, so a message that is counted under another's name is known without its own. */
-    private @Nullable List<Tally.Entry> byExcerptOfAnyName(String excerpt, int cue, String line) {
-        List<Tally.Entry> entries = known.get(excerpt);
-        Matcher named = entries == null ? NAMED.matcher(excerpt).region(0, cue) : null;
-        if (named == null || !named.find()) {
-            return entries != null ? entries : recall(excerpt, excerpt, line);
+    private @Nullable List<Tally.Entry> byExcerptOfAnyName(String line, int start, int cue, int end) {
+        int nameEnd = line.startsWith("\" is ", cue - "\" is ".length()) ? cue - "\" is ".length() : start;
+        while (nameEnd > start && line.charAt(nameEnd - 1) == '\\') {
+            nameEnd--;
         }
-        String name = named.group(1);
-        String nameless = excerpt.substring(0, named.start(1)) + '\n' + excerpt.substring(named.end(1));
-        entries = known.get(nameless);
+        int nameStart = nameEnd;
+        while (nameStart > start && Cursor.HOST_NAME.test(line.charAt(nameStart - 1))) {
+            nameStart--;
+        }
+        if (nameStart >= nameEnd || nameStart == start || line.charAt(nameStart - 1) != '"') {
+            String excerpt = line.substring(start, end);
+            return recall(excerpt, excerpt, excerpt, line);
+        }
+        String name = line.substring(nameStart, nameEnd);
+        String nameless = line.substring(start, nameStart).concat(line.substring(nameEnd, end));
+        List<Tally.Entry> entries = series.get(nameless);
         if (entries != null && entries.get(0).standsFor(name)) {
             return entries;
         }
-        entries = recall(excerpt, excerpt, line);
-        boolean ofASeries =
-                entries != null && entries.size() == 1 && entries.get(0).isOneWithAnother(name);
-        return ofASeries ? remember(nameless, entries) : entries;
+        String excerpt = line.substring(start, end);
+        entries = recall(excerpt, nameless, excerpt, line);
+        if (entries != null && entries.size() == 1 && entries.get(0).isOneWithAnother(name)) {
+            series.put(nameless, entries);
+        }
+        return entries;
     }
 
     /** Where the words start that may name the object of a message with a cue at that place. */
@@ -106,11 +123,20 @@ final class Repeats {
         return start;
     }
 
-    /** Learns what the key stands for, if the text says all that its line does and that has been counted before. */
-    private @Nullable List<Tally.Entry> recall(String key, String text, String line) {
+    /**
+     * Learns what the key stands for, if the text says all that its line does and that has been counted before.
+     *
+     * @param family the key, or what it shares with those of other names
+     */
+    private @Nullable List<Tally.Entry> recall(String key, String family, String text, String line) {
         List<Tally.Entry> entries = known.get(key);
         if (entries != null || known.containsKey(key)) {
             return entries;
+        }
+        int bit = (family.hashCode() * 0x9E3779B1) >>> (Integer.SIZE - BITS_OF_SEEN);
+        if (!seen.get(bit)) {
+            seen.set(bit);
+            return null;
         }
         boolean isWholeLine = text.length() == line.length();
         List<Sighting> sightings = Wordings.read(new Passage(line));
@@ -139,6 +165,7 @@ final class Repeats {
         characters += key.length();
         if (characters > MOST_CHARACTERS) {
             known.clear();
+            series.clear();
             characters = 0;
         }
         known.put(key, entries);

@@ -3,6 +3,7 @@ package dev.rolewright.core.denial;
 import dev.rolewright.core.denial.Denial.Client;
 import dev.rolewright.core.denial.Denial.Field;
 import dev.rolewright.core.denial.Denial.Kind;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
@@ -79,6 +80,30 @@ final class Sighting {
         kind = Kind.NOT_RBAC;
         refuser = what;
         detail = why.isEmpty() ? what : what + ": " + why;
+    }
+
+    /** No role helps a caller without credentials, a kubelet, or a request that GKE's own authorizer turned down. */
+    void setAsideIfNotRbac() {
+        if (Identity.ANONYMOUS.equals(user)) {
+            refusedBy("anonymous access", "the request carried no credentials that the server accepts");
+        } else if (user != null && user.startsWith("system:node:")) {
+            refusedBy("the Node authorizer", detail);
+        } else if (detail.contains("Warden") || detail.contains("GKEAutopilot")) {
+            refusedBy("GKE Warden", detail);
+        }
+    }
+
+    /** A name that the log has altered is somebody else's, and must not be granted anything. */
+    void dropAlteredUser(boolean lowered) {
+        if (user == null || kind == Kind.NOT_RBAC) {
+            return;
+        }
+        boolean masked = user.contains("***");
+        if (masked || (lowered && !user.startsWith("system:"))) {
+            detail = "the log has " + (masked ? "masked" : "lower-cased") + " the user's name, to " + user;
+            kind = Kind.INCOMPLETE;
+            user = null;
+        }
     }
 
     Denial toDenial(Origin origin, long count) {

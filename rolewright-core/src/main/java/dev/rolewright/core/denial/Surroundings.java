@@ -53,8 +53,15 @@ final class Surroundings {
 
     private static final List<String> INFORMER = List.of(
             "reflector", "failedtowatch", "failedtolist*", "informer", "listandwatch", "listwatch", "watcher", "cache");
-    private static final List<String> LEADER_ELECTION =
-            List.of("leaderelect", "resourcelock", "updatelock", "leader_elect", "leader-elect", "acquirelock");
+    private static final List<String> LEADER_ELECTION = List.of(
+            "leaderelect",
+            "resourcelock",
+            "leaselock",
+            "updatelock",
+            "updatelease",
+            "leader_elect",
+            "leader-elect",
+            "acquirelock");
     private static final List<String> HELM = List.of(
             "query:failedtoquery",
             "sh.helm.release",

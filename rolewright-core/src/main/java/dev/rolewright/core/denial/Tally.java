@@ -29,6 +29,7 @@ final class Tally {
     /** One distinct denial. */
     static final class Entry {
         private final Sighting sighting;
+        private final String resource;
         private int line;
         private long count;
 
@@ -37,6 +38,7 @@ final class Tally {
 
         private Entry(Sighting sighting, int line) {
             this.sighting = sighting;
+            this.resource = sighting.request().resource();
             this.line = line;
         }
 
@@ -46,8 +48,7 @@ final class Tally {
 
         /** Whether the same message with that name is counted here, given that one with some other name was. */
         boolean standsFor(String name) {
-            return !namesApart.contains(name)
-                    && GeneratedNames.isGenerated(sighting.request().resource(), name);
+            return !namesApart.contains(name) && GeneratedNames.isGenerated(resource, name);
         }
 
         /** Whether a message with that name, which is counted here, is so as one of a series. */

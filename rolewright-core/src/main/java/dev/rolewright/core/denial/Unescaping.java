@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Undoes one round of backslash escapes, HTML and URL encoding. Any number of backslashes counts as one, so JSON
+ * Undoes one round of backslash or backtick escapes, HTML and URL encoding. Any number of backslashes counts as one, so JSON
  * nested to any depth takes a single round. A line break may lie anywhere inside an escape.
  */
 final class Unescaping {
@@ -23,10 +23,19 @@ final class Unescaping {
                     + "(?: [^<>]{0,300})?>|<(?:https?://|mailto:)[^<>|\\s]{1,300}\\|([^<>]{1,300})>"
                     + "|\\[([\\w.@-]{1,300})]\\((?:https?://|mailto:)[^()\\s]{1,300}\\)");
 
+    /** What a writer made bold in Markdown. Three stars are a masked secret. */
+    private static final Pattern BOLD = Pattern.compile("(?<!\\*)\\*\\*([^*]{1,300}+)\\*\\*(?!\\*)");
+
+    /** A word in quotes, as a PowerShell string holds it. */
+    private static final Pattern BACKTICKED = Pattern.compile("`\"[^\"`]*+`\"");
+
     private static final int LONGEST_ENTITY = 8;
 
     private final String text;
     private final StringBuilder out;
+
+    /** Without an encoded space or quote, a percent sign is part of a name. */
+    private final boolean urlEncoded;
     /** The hex digits of escaped bytes, several of which may make one character. */
     private final StringBuilder bytes = new StringBuilder();
 
@@ -37,14 +46,19 @@ final class Unescaping {
 
     Unescaping(String wrapped) {
         boolean formEncoded = wrapped.contains("is+forbidden") || wrapped.contains("+cannot+");
-        text = withoutMarkup(formEncoded ? wrapped.replace('+', ' ') : wrapped);
+        urlEncoded = formEncoded || wrapped.contains("%20") || wrapped.contains("%22") || wrapped.contains("%25");
+        String spaced = formEncoded ? wrapped.replace('+', ' ') : wrapped;
+        boolean backticked =
+                spaced.indexOf('`') >= 0 && BACKTICKED.matcher(spaced).find();
+        text = withoutMarkup(backticked ? spaced.replace('`', '\\') : spaced);
         out = new StringBuilder(text.length());
     }
 
     String run() {
         while (at < text.length()) {
             char c = text.charAt(at);
-            boolean decoded = (c == '\\' && backslashes()) || (c == '%' && percent()) || (c == '&' && entity());
+            boolean decoded =
+                    (c == '\\' && backslashes()) || (c == '%' && urlEncoded && percent()) || (c == '&' && entity());
             if (!decoded && Marks.isInvisible(c)) {
                 keepMark();
             } else if (!decoded) {
@@ -75,7 +89,8 @@ final class Unescaping {
         return uncovered;
     }
 
-    private static String withoutMarkup(String text) {
+    private static String withoutMarkup(String marked) {
+        String text = marked.contains("**") ? BOLD.matcher(marked).replaceAll("$1") : marked;
         if (text.indexOf('<') < 0 && !text.contains("](")) {
             return text;
         }

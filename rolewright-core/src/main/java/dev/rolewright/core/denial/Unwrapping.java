@@ -12,6 +12,10 @@ final class Unwrapping {
     /** What a container runtime writes around each line, and around each part of a long one. */
     private static final Pattern CRI = Pattern.compile("\\d{4}-\\S{10,40} std(?:out|err) ([PF]) ");
 
+    /** Windows PowerShell puts a record of its own after the first line that a program writes to standard error. */
+    private static final Pattern ERROR_RECORD = Pattern.compile("At .{1,300} char:\\d");
+
+    private static final int LONGEST_ERROR_RECORD = 12;
     private static final String DOCKER_START = "{\"log\":\"";
     private static final String DOCKER_END = "\",\"stream\":\"";
 
@@ -21,11 +25,17 @@ final class Unwrapping {
     private static final int NARROWEST_WRAP = 16;
 
     private final String[] lines;
+    private final boolean[] opensMessage;
     private final StringBuilder out;
 
     private Unwrapping(String text) {
         lines = text.split("\n", -1);
         out = new StringBuilder(text.length());
+        opensMessage = new boolean[lines.length];
+        for (int i = 0; i < lines.length; i++) {
+            blankErrorRecordAt(i);
+            opensMessage[i] = Cues.hasHead(lines[i]);
+        }
     }
 
     /** Colours hide a frame, and a frame may lie inside a colour's code. */
@@ -48,16 +58,45 @@ final class Unwrapping {
         return marks.toString();
     }
 
+    private void blankErrorRecordAt(int first) {
+        if (!lines[first].startsWith("At ")
+                || !ERROR_RECORD.matcher(lines[first]).lookingAt()) {
+            return;
+        }
+        for (int last = first; last < first + LONGEST_ERROR_RECORD; last++) {
+            if (line(last).contains("+ FullyQualifiedErrorId")) {
+                for (int i = first; i <= last; i++) {
+                    lines[i] = marksIn(lines[i]);
+                }
+                return;
+            }
+        }
+    }
+
     private String join() {
         for (int i = 0; i < lines.length; i++) {
             if (!appendRuntimeLine(lines[i])) {
-                appendFramed(lines[i], Gutters.width(line(i - 2), line(i - 1), lines[i], line(i + 1)));
+                appendFramed(lines[i], gutterOf(i));
                 if (i + 1 < lines.length) {
                     out.append(isCutAtWidth(i) ? Marks.SPLIT : Marks.BREAK);
                 }
             }
         }
         return out.toString();
+    }
+
+    private int gutterOf(int index) {
+        if (!opensMessage(index)) {
+            return Gutters.inMessage(line(index - 2), line(index - 1), lines[index]);
+        }
+        // What a series of messages shares is their own start.
+        return opensMessage(index - 1) && opensMessage(index + 1)
+                ? 0
+                : Gutters.atMessage(line(index - 1), opensMessage(index - 1), lines[index], line(index + 1));
+    }
+
+    private boolean opensMessage(int index) {
+        return index >= 0 && index < lines.length && opensMessage[index];
     }
 
     private String line(int index) {
@@ -145,6 +184,6 @@ final class Unwrapping {
                         || line.length() == line(index - 1).length())
                 && !line.endsWith(" " + Marks.LINE)
                 && !next.startsWith(" ")
-                && !(Cues.findHead(line) >= 0 && (Cues.findHead(next) >= 0 || Cues.findHead(line(index - 1)) >= 0));
+                && !(opensMessage(index) && (opensMessage(index + 1) || opensMessage(index - 1)));
     }
 }

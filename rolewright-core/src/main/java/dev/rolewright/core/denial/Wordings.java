@@ -57,6 +57,9 @@ final class Wordings {
             new Surroundings(passage, sightings.get(i), floor, ceiling).complete();
         }
         AuditMessages.complete(passage, sightings);
+        for (Sighting sighting : sightings) {
+            sighting.dropAlteredUser(passage.wasLowered());
+        }
         return sightings;
     }
 }
