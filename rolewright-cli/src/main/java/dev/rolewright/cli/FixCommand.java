@@ -18,6 +18,8 @@ import dev.rolewright.io.load.Inputs;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.load.Source;
+import dev.rolewright.io.manifest.SharedPieces;
+import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.RbacYaml;
 import dev.rolewright.io.render.Terminal;
@@ -40,7 +42,9 @@ final class FixCommand implements Command {
                 "A log with denials, or - for standard input. Without one, the source alone says what is needed.");
         write = syntax.flag("Edit the files. Without this, the diff is printed.", "--write");
         overlay = syntax.option(
-                "FILE", "Write separate manifests to this file, and leave the source alone.", "--overlay");
+                "FILE",
+                "Write separate manifests to this file, or - for standard output, and leave the source alone.",
+                "--overlay");
         acceptRisk = syntax.flag(
                 "Grant even what amounts to taking over the cluster, on a log's word alone.", "--accept-risk");
         output = syntax.output("text", "json");
@@ -52,45 +56,58 @@ final class FixCommand implements Command {
     @Override
     public ExitStatus run(Console console) {
         boolean json = output.oneOf("text", "json").equals("json");
-        String overlayFile = overlay.value();
-        if (write.isSet() && overlayFile == null && !options.input.hasFiles()) {
+        String file = overlay.value();
+        if (write.isSet() && file == null && !options.input.hasFiles()) {
             throw Syntax.misuse("--write edits the files given with -f; a cluster is never written to");
         }
-        Loader loader = new Loader(console.host());
-        boolean extendsOverlay =
-                overlayFile != null && Files.exists(console.host().resolve(overlayFile));
-        Inquiry inquiry = options.inquire(loader, console, null, extendsOverlay ? List.of(overlayFile) : List.of());
+        boolean toOutput = file == null ? !options.input.hasFiles() : file.equals(Host.STDIN);
+        boolean writes = !toOutput && (write.isSet() || file != null);
+        // The proof loads the input again, and need parse only the documents that have changed.
+        Loader loader = new Loader(console.host()).sharing(new SharedPieces());
+        Inquiry inquiry = options.inquire(loader, console, null, existingOverlay(console.host()));
         Predicate<Metadata> mayEdit =
-                overlayFile == null ? Metadata::isEditable : object -> isIn(object, overlayFile, loader.files());
+                file == null ? Metadata::isEditable : object -> !toOutput && isIn(object, file, loader.files());
         Repair repair = new RepairPlanner(mayEdit, acceptRisk.isSet())
                 .plan(inquiry.policy(), inquiry.needs(), inquiry.changes());
         List<Finding> left = inquiry.unfixable(mayEdit);
         left.addAll(Repairs.left(repair));
-
-        boolean writes = write.isSet() || overlayFile != null;
-        if (overlayFile == null && !options.input.hasFiles()) {
+        if (toOutput) {
             printManifests(repair, left, json, console);
         } else {
-            Proposal proposal = overlayFile == null
+            Proposal proposal = file == null
                     ? Editor.propose(loader, inquiry.loaded(), repair.changes())
-                    : Editor.overlay(loader, inquiry.loaded(), repair.changes(), overlayFile);
+                    : Editor.overlay(loader, inquiry.loaded(), repair.changes(), file);
             if (writes) {
                 write(proposal, json, console);
             }
             printEdits(repair, proposal, left, writes, json, console);
         }
-        if (overlayFile != null && !options.hasLog() && !repair.changes().isEmpty()) {
+        if (file != null && !options.hasLog() && !repair.changes().isEmpty()) {
             noteAssumedRelease(inquiry.loaded(), console);
         }
         printRest(inquiry, repair, left, console);
-        if (!writes && !repair.changes().isEmpty()) {
-            return ExitStatus.NO;
+        return writes || repair.changes().isEmpty() ? statusOf(left) : ExitStatus.NO;
+    }
+
+    /** An overlay that is there already is read with the input, and extended. */
+    private List<String> existingOverlay(Host host) {
+        String file = overlay.value();
+        if (file == null || file.equals(Host.STDIN) || !Files.exists(host.resolve(file))) {
+            return List.of();
         }
-        return left.isEmpty()
-                ? ExitStatus.OK
-                : left.stream().allMatch(finding -> finding.code().equals(Cause.UNKNOWN.code()))
-                        ? ExitStatus.COULD_NOT_TELL
-                        : ExitStatus.NO;
+        if (!Files.isRegularFile(host.resolve(file)) || file.startsWith("/dev/std")) {
+            throw Syntax.misuse("--overlay takes a file, or - for standard output, and " + file + " is neither");
+        }
+        return List.of(file);
+    }
+
+    private static ExitStatus statusOf(List<Finding> left) {
+        if (left.isEmpty()) {
+            return ExitStatus.OK;
+        }
+        return left.stream().allMatch(finding -> finding.code().equals(Cause.UNKNOWN.code()))
+                ? ExitStatus.COULD_NOT_TELL
+                : ExitStatus.NO;
     }
 
     /** What cannot be written, such as standard input, is still shown, so that it can be applied by hand. */

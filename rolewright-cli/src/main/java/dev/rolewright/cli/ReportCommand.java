@@ -1,17 +1,14 @@
 package dev.rolewright.cli;
 
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.risk.Audit;
 import dev.rolewright.io.answer.Hazards;
+import dev.rolewright.io.edit.FileReplacement;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.report.ReportPage;
-import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -49,7 +46,7 @@ final class ReportCommand implements Command {
             console.out().verbatim(page);
             return ExitStatus.OK;
         }
-        write(file, page, console.host());
+        FileReplacement.write(file, page, console.host());
         String totals = Hazards.totals(audit.holders());
         if (format.equals("json")) {
             Json.object().put("file", file).put("summary", totals).print(console.out());
@@ -63,19 +60,6 @@ final class ReportCommand implements Command {
     private static void refuseToReplaceOtherWork(String file, Host host) {
         if (file.matches("(?i).*\\.(ya?ml|json|tgz)") && Files.isRegularFile(host.resolve(file))) {
             throw Syntax.misuse(file + " exists and is not a page; give --out a name that ends in .html");
-        }
-    }
-
-    private static void write(String file, String page, Host host) {
-        try {
-            Files.writeString(host.resolve(file), page);
-        } catch (NoSuchFileException e) {
-            throw new CannotRun("io", "cannot write " + file + ": its folder does not exist", "");
-        } catch (IOException e) {
-            String cause = Files.isDirectory(host.resolve(file))
-                    ? "it is a folder"
-                    : e instanceof AccessDeniedException ? "permission denied" : e.getMessage();
-            throw new CannotRun("io", "cannot write " + file + ": " + cause, "");
         }
     }
 }

@@ -42,12 +42,12 @@ public final class Editor {
         List<Change> placed = Placement.settle(changes, loaded.files());
         Draft draft = new Draft(loader.files(), loaded, false);
         try {
-            return attempt(draft, placed);
+            return attempt(loader, draft, placed);
         } catch (CannotRun e) {
             if (!draft.deservesSecondTry()) {
                 throw e;
             }
-            return attempt(new Draft(loader.files(), loaded, true), placed);
+            return attempt(loader, new Draft(loader.files(), loaded, true), placed);
         }
     }
 
@@ -65,12 +65,12 @@ public final class Editor {
         if (edits.isEmpty()) {
             return proposal(draft, edits, overlay.loaded().snapshot());
         }
-        Loaded after = reload(draft, edits, overlay.inputs(), loaded.snapshot());
+        Loaded after = reload(loader, edits, overlay.inputs(), loaded.snapshot());
         require(new Proof(overlay.loaded().snapshot(), made, after.snapshot(), draft).fault(), edits);
         return proposal(draft, edits, after.snapshot());
     }
 
-    private static Proposal attempt(Draft draft, List<Change> changes) {
+    private static Proposal attempt(Loader loader, Draft draft, List<Change> changes) {
         Loaded before = draft.loaded();
         if (changes.isEmpty()) {
             return proposal(draft, List.of(), before.snapshot());
@@ -83,17 +83,17 @@ public final class Editor {
             throw Draft.cannot(left.get(0), "there is no file in the input to make it in", USE_OVERLAY);
         }
         List<FileEdit> edits = draft.result();
-        Loaded after = reload(draft, edits, before.inputs(), before.base());
+        Loaded after = reload(loader, edits, before.inputs(), before.base());
         Proof proof = new Proof(before.snapshot(), changes, after.snapshot(), draft);
         require(proof.fault().or(() -> proof.damage(before.files(), after.files())), edits);
         return proposal(draft, edits, after.snapshot());
     }
 
-    private static Loaded reload(Draft draft, List<FileEdit> edits, Inputs inputs, Snapshot base) {
-        Map<Path, String> texts = new HashMap<>(draft.files().edited());
+    private static Loaded reload(Loader loader, List<FileEdit> edits, Inputs inputs, Snapshot base) {
+        Map<Path, String> texts = new HashMap<>(loader.files().edited());
         edits.forEach(edit -> texts.put(edit.path(), edit.after()));
         try {
-            return new Loader(draft.files().withEdited(texts)).load(inputs, base);
+            return loader.withEdited(texts).load(inputs, base);
         } catch (CannotRun e) {
             throw unproved("it would not load: " + e.getMessage(), edits);
         }

@@ -22,42 +22,79 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces files all or none. Each new text is first written in full beside its file, and only then are they renamed
- * into place, so that at no moment is a source partly written.
+ * The one writer of the user's files; it replaces them all or none. Each new text is first written in full beside its
+ * file, and only then are they renamed into place, so that at no moment is a file partly written.
  */
-final class FileReplacement {
+public final class FileReplacement {
     private static final String PREFIX = ".rolewright-";
     private static final String OWNERSHIP = "unix:uid,gid,mode";
 
+    /** One file to write; {@code content} turns its present bytes, none for a new file, into those it is to have. */
+    private record Order(String name, Path path, boolean isNew, UnaryOperator<byte[]> content) {}
+
     /** One file that is ready to be swapped; {@code backup} is null for a new one. */
     private record Staged(
-            FileEdit edit,
-            Path target,
-            Path fresh,
-            @Nullable Path backup) {}
+            String name, Path target, Path fresh, @Nullable Path backup) {
+        boolean hasChanged() throws IOException {
+            return backup == null ? Files.exists(target) : !Files.exists(target) || Files.mismatch(backup, target) >= 0;
+        }
+    }
 
     private final List<Staged> staged = new ArrayList<>();
+    private final Set<Path> swept = new HashSet<>();
+
     /** What to delete at the end, latest first. A folder that has come to hold a file stays. */
     private final Deque<Path> scraps = new ArrayDeque<>();
 
     private FileReplacement() {}
 
+    /**
+     * Writes a command's output in UTF-8, whatever the file holds now. A pipe or device is simply written to.
+     *
+     * @throws CannotRun if it cannot be written; the file is then as it was
+     */
+    public static void write(String name, String text, Host host) {
+        Path path = host.resolve(name);
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        if (!isStream(path)) {
+            carryOut(List.of(new Order(name, path, !Files.exists(path), old -> bytes)));
+            return;
+        }
+        try {
+            Files.write(path, bytes);
+        } catch (IOException e) {
+            throw failure(name, e);
+        }
+    }
+
     static void write(List<FileEdit> edits) {
+        // Should the process be killed between two renames, no file refers to one that is absent, and a role is not
+        // ahead of its markers: a second run then still sees the need, and finishes.
+        carryOut(edits.stream()
+                .sorted(Comparator.comparing((FileEdit edit) -> !edit.isNew())
+                        .thenComparing(edit -> !edit.name().endsWith(".go")))
+                .map(edit -> new Order(edit.name(), edit.path(), edit.isNew(), old -> encoded(edit, old)))
+                .toList());
+    }
+
+    private static void carryOut(List<Order> orders) {
         // An interrupt waits for the outcome, so that it leaves neither half an edit nor a temporary file.
         Semaphore finished = new Semaphore(0);
         Thread hook = new Thread(finished::acquireUninterruptibly);
         Runtime.getRuntime().addShutdownHook(hook);
         FileReplacement replacement = new FileReplacement();
         try {
-            // New files go first: should the process be killed midway, nothing refers to one that is absent.
-            edits.stream().sorted(Comparator.comparing(edit -> !edit.isNew())).forEach(replacement::stage);
+            orders.forEach(replacement::stage);
             replacement.swap();
         } finally {
             replacement.scraps.forEach(scrap -> scrap.toFile().delete());
@@ -74,47 +111,48 @@ final class FileReplacement {
         }
     }
 
-    private void stage(FileEdit edit) {
-        if (edit.name().equals(Host.nameOf(Host.STDIN)) || (!edit.isNew() && isStream(edit.path()))) {
+    private void stage(Order order) {
+        if (order.name.equals(Host.nameOf(Host.STDIN)) || isStream(order.path)) {
             throw refusal(
-                    edit, "it is not a file", "Save it to a file and give that with -f, or apply the diff yourself.");
+                    order.name,
+                    "it is not a file",
+                    "Save it to a file and give that with -f, or apply the diff yourself.");
+        }
+        if (Files.isDirectory(order.path)) {
+            throw refusal(order.name, "it is a folder", "");
+        }
+        if (Files.exists(order.path) == order.isNew) {
+            throw changedMeanwhile(order.name);
         }
         try {
-            staged.add(edit.isNew() ? stageNew(edit) : stageExisting(edit));
+            staged.add(order.isNew ? stageNew(order) : stageExisting(order));
         } catch (IOException e) {
-            throw failure(edit, e);
+            throw failure(order.name, e);
         }
     }
 
-    private Staged stageNew(FileEdit edit) throws IOException {
-        if (Files.exists(edit.path(), LinkOption.NOFOLLOW_LINKS)) {
-            throw changedMeanwhile(edit);
+    private Staged stageNew(Order order) throws IOException {
+        if (Files.exists(order.path, LinkOption.NOFOLLOW_LINKS)) {
+            throw refusal(order.name, "it is a link to nothing", "Remove the link, or create the file that it names.");
         }
-        createFolder(edit.path().resolveSibling("."));
-        Path fresh = scrapBeside(edit.path());
-        Files.write(
-                fresh,
-                edit.after().getBytes(StandardCharsets.UTF_8),
-                StandardOpenOption.CREATE_NEW,
-                StandardOpenOption.SYNC);
-        return new Staged(edit, edit.path(), fresh, null);
+        createFolder(folderOf(order.path), order.name);
+        Path fresh = scrapBeside(order.path);
+        Files.write(fresh, order.content.apply(new byte[0]), StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+        return new Staged(order.name, order.path, fresh, null);
     }
 
-    private Staged stageExisting(FileEdit edit) throws IOException {
-        if (!Files.exists(edit.path())) {
-            throw changedMeanwhile(edit);
-        }
-        Path target = edit.path().toRealPath();
+    private Staged stageExisting(Order order) throws IOException {
+        Path target = order.path.toRealPath();
         if (staged.stream().anyMatch(other -> other.target.equals(target))) {
-            throw refusal(edit, "it is in the input under two names", "Give it only once.");
+            throw refusal(order.name, "it is in the input under two names", "Give it only once.");
         }
         Map<String, Object> ownership = ownershipOf(target);
         // The superuser may write anything, but a file without any write bit was still meant to stay.
         if (!Files.isWritable(target) || (ownership.get("mode") instanceof Integer mode && (mode & 0222) == 0)) {
-            throw refusal(edit, "it is read-only", "Make it writable, or use --overlay FILE.");
+            throw refusal(order.name, "it is read-only", "Make it writable, or write to another file.");
         }
         Path backup = Files.copy(target, scrapBeside(target), StandardCopyOption.COPY_ATTRIBUTES);
-        byte[] bytes = encoded(edit, Files.readAllBytes(backup));
+        byte[] bytes = order.content.apply(Files.readAllBytes(backup));
         // A copy carries the owner, mode and access lists over.
         Path fresh = Files.copy(target, scrapBeside(target), StandardCopyOption.COPY_ATTRIBUTES);
         Files.write(fresh, bytes, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
@@ -122,44 +160,51 @@ final class FileReplacement {
             Files.setAttribute(fresh, "unix:mode", ownership.get("mode"));
         }
         if (!ownershipOf(fresh).equals(ownership)) {
-            throw refusal(
-                    edit, "its owner or group would change", "Run this as its owner, or apply the diff yourself.");
+            throw refusal(order.name, "its owner or group would change", "Run this as its owner.");
         }
-        return new Staged(edit, target, fresh, backup);
+        return new Staged(order.name, target, fresh, backup);
     }
 
     private static byte[] encoded(FileEdit edit, byte[] current) {
         TextFile file = TextFile.read(edit.name(), new ByteArrayInputStream(current));
         if (!file.source().text().equals(edit.before().text())) {
-            throw changedMeanwhile(edit);
+            throw changedMeanwhile(edit.name());
         }
         if (!Arrays.equals(file.encode(file.source().text()), current)) {
             throw refusal(
-                    edit,
+                    edit.name(),
                     "it holds bytes that are not " + file.charset() + ", and they would be lost",
                     "Save it as UTF-8.");
         }
         return file.encode(edit.after());
     }
 
+    /** Every file is checked before the first is renamed, so that nothing slow lies between two renames. */
     private void swap() {
+        for (Staged file : staged) {
+            try {
+                if (file.hasChanged()) {
+                    throw changedMeanwhile(file.name);
+                }
+            } catch (IOException e) {
+                throw failure(file.name, e);
+            }
+        }
         for (int done = 0; done < staged.size(); done++) {
             Staged file = staged.get(done);
             try {
-                if (file.backup == null ? Files.exists(file.target) : Files.mismatch(file.backup, file.target) >= 0) {
-                    undo(staged.subList(0, done));
-                    throw changedMeanwhile(file.edit);
-                }
                 Files.move(file.fresh, file.target, StandardCopyOption.ATOMIC_MOVE);
             } catch (IOException e) {
-                undo(staged.subList(0, done));
-                throw failure(file.edit, e);
+                undo(done);
+                throw failure(file.name, e);
             }
         }
     }
 
-    private static void undo(List<Staged> swapped) {
-        for (Staged file : swapped) {
+    /** The latest first, so that a stop midway leaves what a stop on the way there would have. */
+    private void undo(int swapped) {
+        for (int i = swapped - 1; i >= 0; i--) {
+            Staged file = staged.get(i);
             try {
                 if (file.backup == null) {
                     Files.delete(file.target);
@@ -169,43 +214,52 @@ final class FileReplacement {
             } catch (IOException e) {
                 throw new CannotRun(
                         "cannot-write",
-                        "not every file could be written, and " + file.edit.name() + " could not be put back: "
-                                + e.getMessage(),
+                        "not every file could be written, and " + file.name + " could not be put back: " + causeOf(e),
                         "Each file is whole, as it was or as the diff shows it. Run this again to finish.");
             }
         }
     }
 
-    private void createFolder(Path path) throws IOException {
-        Path folder = path.normalize();
+    private void createFolder(Path folder, String name) throws IOException {
         if (!Files.exists(folder)) {
-            createFolder(folder.resolve(".."));
+            createFolder(folderOf(folder), name);
             scraps.push(Files.createDirectory(folder));
+        } else if (!Files.isDirectory(folder)) {
+            throw refusal(name, folder.getFileName() + " is not a folder", "");
         }
     }
 
-    /** Also clears away what a killed run has left in that folder. */
     private Path scrapBeside(Path file) throws IOException {
-        Path folder = Objects.requireNonNull(file.getParent());
-        if (staged.stream().noneMatch(other -> folder.equals(other.target.getParent()))) {
-            try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(folder, PREFIX + "*-*.tmp")) {
-                for (Path leftover : leftovers) {
-                    String process = leftover.getFileName().toString().split("-", -1)[1];
-                    if (process.matches("\\d{1,18}")
-                            && ProcessHandle.of(Long.parseLong(process)).isEmpty()) {
-                        Files.deleteIfExists(leftover);
-                    }
-                }
-            }
+        Path folder = folderOf(file);
+        if (swept.add(folder)) {
+            sweep(folder);
         }
         scraps.push(folder.resolve(PREFIX + ProcessHandle.current().pid() + "-" + System.nanoTime() + ".tmp"));
         return scraps.getFirst();
     }
 
+    /** Clears away what killed runs have left. What belongs to another user stays, and is no reason to stop. */
+    private static void sweep(Path folder) throws IOException {
+        try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(folder, PREFIX + "*-*.tmp")) {
+            for (Path leftover : leftovers) {
+                String process = leftover.getFileName().toString().split("-", -1)[1];
+                if (process.matches("\\d{1,18}")
+                        && ProcessHandle.of(Long.parseLong(process)).isEmpty()) {
+                    leftover.toFile().delete();
+                }
+            }
+        }
+    }
+
+    private static Path folderOf(Path path) {
+        return Objects.requireNonNull(path.toAbsolutePath().getParent());
+    }
+
+    /** A descriptor may lead to a regular file, but whoever holds it open would not see that file replaced. */
     private static boolean isStream(Path path) {
         return path.startsWith("/dev/fd")
-                || path.startsWith("/dev/stdin")
-                || (Files.exists(path) && !Files.isRegularFile(path));
+                || path.toString().startsWith("/dev/std")
+                || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path));
     }
 
     private static Map<String, Object> ownershipOf(Path file) throws IOException {
@@ -214,23 +268,27 @@ final class FileReplacement {
                 : Map.of();
     }
 
-    private static CannotRun changedMeanwhile(FileEdit edit) {
-        return refusal(edit, "it has changed since it was read", "Run this again.");
+    private static CannotRun changedMeanwhile(String name) {
+        return refusal(name, "it has changed since it was read", "Run this again.");
     }
 
-    private static CannotRun failure(FileEdit edit, IOException e) {
-        String reason = e instanceof FileSystemException fault ? fault.getReason() : e.getMessage();
-        return refusal(
-                edit,
-                e instanceof AccessDeniedException ? "its folder is read-only" : Objects.toString(reason, e.toString()),
-                "");
+    private static CannotRun failure(String name, IOException e) {
+        return refusal(name, causeOf(e), "");
     }
 
-    private static CannotRun refusal(FileEdit edit, String cause, String help) {
+    private static String causeOf(IOException e) {
+        if (e instanceof AccessDeniedException) {
+            return "its folder is read-only";
+        }
+        return Objects.toString(
+                e instanceof FileSystemException fault ? fault.getReason() : e.getMessage(), e.toString());
+    }
+
+    private static CannotRun refusal(String name, String cause, String help) {
         return new CannotRun(Finding.error(
                         "cannot-write",
-                        "cannot write " + edit.name() + ": " + cause + "; no file was changed",
-                        new Origin.AtLine(edit.name(), 0))
+                        "cannot write " + name + ": " + cause + "; no file was changed",
+                        new Origin.AtLine(name, 0))
                 .withHelp(help));
     }
 }

@@ -12,6 +12,7 @@ import dev.rolewright.core.source.TextEdit;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;
 import dev.rolewright.io.edit.draft.SourceEditor;
+import dev.rolewright.io.edit.splice.Lines;
 import dev.rolewright.io.evidence.markers.GeneratedRole;
 import dev.rolewright.io.evidence.markers.Marker;
 import java.util.ArrayList;
@@ -115,8 +116,7 @@ final class MarkerEditor implements SourceEditor {
                     : line.end();
             return new TextEdit(source.span(line.start(), end), "");
         }
-        boolean windows = source.text().startsWith("\r", source.line(1).end());
-        String separator = (windows ? "\r\n" : "\n") + (margin.isBlank() ? margin : "");
+        String separator = new Lines(source).newline(comment.start()) + (margin.isBlank() ? margin : "");
         return new TextEdit(
                 comment,
                 rules.stream()

@@ -11,10 +11,9 @@ import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
-import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
+import dev.rolewright.core.repair.Gain;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;
@@ -25,15 +24,12 @@ import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.manifest.ServiceVersion;
 import dev.rolewright.io.manifest.Workloads;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 
@@ -146,39 +142,15 @@ final class Proof {
                 faults.add(role + " would hold other rules than meant");
             }
         }
-        Map<Subject, Map<Scope, Set<Rule>>> should = byAccess ? grantsOf(wanted) : Map.of();
-        Map<Subject, Map<Scope, Set<Rule>>> would = byAccess ? grantsOf(found) : Map.of();
-        Set<Subject> subjects = new TreeSet<>(should.keySet());
-        subjects.addAll(would.keySet());
-        for (Subject subject : subjects) {
-            Map<Scope, Set<Rule>> one = should.getOrDefault(subject, Map.of());
-            Map<Scope, Set<Rule>> other = would.getOrDefault(subject, Map.of());
-            if (!one.equals(other)) {
-                noteExcess(one, other, subject + " would lack ");
-                noteExcess(other, one, subject + " would also gain ");
-            }
+        if (byAccess) {
+            Gain.between(found, wanted).forEach(gain -> note(gain, " would lack "));
+            Gain.between(wanted, found).forEach(gain -> note(gain, " would also gain "));
         }
     }
 
-    private void noteExcess(Map<Scope, Set<Rule>> more, Map<Scope, Set<Rule>> less, String opening) {
-        more.forEach((scope, rules) -> PermissionSet.ofRules(rules)
-                .minus(PermissionSet.ofRules(less.getOrDefault(scope, Set.of())))
-                .minus(PermissionSet.ofRules(less.getOrDefault(Scope.CLUSTER, Set.of())))
-                .toList()
-                .forEach(permission -> faults.add(opening + permission + " " + scope)));
-    }
-
-    private static Map<Subject, Map<Scope, Set<Rule>>> grantsOf(Policy policy) {
-        Map<Subject, Map<Scope, Set<Rule>>> grants = new HashMap<>();
-        for (Binding binding : policy.snapshot().bindings()) {
-            List<Rule> rules = rulesOf(policy, binding.roleId());
-            for (Subject subject : binding.subjects()) {
-                grants.computeIfAbsent(subject, absent -> new TreeMap<>())
-                        .computeIfAbsent(binding.scope(), absent -> new HashSet<>())
-                        .addAll(rules);
-            }
-        }
-        return grants;
+    private void note(Gain difference, String how) {
+        faults.add(
+                difference.subject() + how + difference.permissions().toList().get(0) + " " + difference.scope());
     }
 
     private static List<Rule> rulesOf(Policy policy, ObjectId role) {

@@ -24,10 +24,15 @@ final class SecretLines {
 
     private SecretLines() {}
 
-    /** Lines count from 1. */
-    static BitSet of(SourceText source) {
+    /** Lines count from 1. Only the documents that have a line in {@code asked} are searched. */
+    static BitSet of(SourceText source, BitSet asked) {
         SecretLines secret = new SecretLines();
-        Documents.split(source).stream().filter(Documents::mayHoldSecrets).forEach(secret::piece);
+        for (Span piece : Documents.split(source)) {
+            int next = asked.nextSetBit(piece.line());
+            if (next >= 0 && next <= piece.lastLine() && Documents.mayHoldSecrets(piece)) {
+                secret.piece(piece);
+            }
+        }
         if (!MANIFEST.matcher(source.text()).find()) {
             Chart.yaml(source)
                     .filter(root -> root.get("apiVersion").isNull())

@@ -42,7 +42,11 @@ final class UnifiedDiff {
                 : directory.relativize(file.path()).toString().replace('\\', '/');
         hasMark = hasMark(file.path());
         old = marked(linesOf(file.before().text()));
-        secret = SecretLines.of(Paste.cleaned(file.before()));
+        BitSet near = new BitSet();
+        for (TextEdit edit : file.edits()) {
+            near.set(Math.max(1, edit.span().line() - 2 * CONTEXT), edit.span().lastLine() + 2 * CONTEXT + 1);
+        }
+        secret = SecretLines.of(Paste.cleaned(file.before()), near);
     }
 
     void print(Terminal out) {

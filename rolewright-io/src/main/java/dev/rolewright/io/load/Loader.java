@@ -12,8 +12,10 @@ import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.manifest.SharedPieces;
 import dev.rolewright.io.manifest.Tracer;
 import dev.rolewright.io.process.Host;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,11 @@ public final class Loader {
     /** A loader that leaves such findings for its caller to report, and does not stop for them. */
     public Loader leaving(Predicate<Finding> findings) {
         return new Loader(files, findings, shared);
+    }
+
+    /** The same loader, on the files as an edit would leave them. It stops for every error. */
+    public Loader withEdited(Map<Path, String> texts) {
+        return new Loader(files.withEdited(texts), null, shared);
     }
 
     /** A loader that does not parse again what another with the same {@code pieces} has. */

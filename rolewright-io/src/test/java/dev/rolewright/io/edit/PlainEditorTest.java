@@ -72,6 +72,40 @@ class PlainEditorTest {
     }
 
     @Test
+    void aRemovedWordWithACommentIsCommentedOut() {
+        Workspace workspace = role("""
+                rules:
+                - apiGroups: [""]
+                  resources:
+                  - pods
+                  - secrets  # for TLS
+                  - nodes
+                  # for the cleaner
+                  - services
+                  verbs: [
+                    get,
+                    delete,  # on shutdown
+                    list
+                  ]
+                """);
+        assertThat(workspace.edited(new Change.ReplaceRule(workspace.role("r"), 0, List.of(rule("get,list", "pods")))))
+                .isEqualTo(ROLE + """
+                rules:
+                - apiGroups: [""]
+                  resources:
+                  - pods
+                  # - secrets  # for TLS
+                  # for the cleaner
+                  # - services
+                  verbs: [
+                    get,
+                    # delete,  # on shutdown
+                    list
+                  ]
+                """);
+    }
+
+    @Test
     void aRemovedRuleTakesOnlyItsOwnComments() {
         Workspace workspace = role("""
                 rules:

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
+import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Terminal;
 import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Requires;
@@ -166,6 +167,36 @@ class ProposalTest {
         assertThat(proposal.diff()).contains("+- {apiGroups: [\"\"], resources: [nodes], verbs: [get]}");
         assertThatThrownBy(proposal::write).hasMessageContaining("<stdin>: it is not a file");
         assertThat(workspace.names()).isEmpty();
+    }
+
+    @Test
+    void anotherHardLinkKeepsTheOldTextWhole() throws IOException {
+        Workspace workspace = new Workspace(folder).with("a.yaml", ROLE).load("a.yaml");
+        Files.createLink(folder.resolve("snapshot"), folder.resolve("a.yaml"));
+        workspace.apply(widening(workspace, "r"));
+        assertThat(workspace.read("a.yaml")).contains("nodes");
+        assertThat(workspace.read("snapshot")).isEqualTo(ROLE);
+    }
+
+    @Test
+    void aCommandsOutputIsReplacedLikeASource() throws IOException {
+        Workspace workspace = new Workspace(folder);
+        Host host = workspace.loader.files().host();
+        Path page = Files.write(folder.resolve("page.html"), new byte[] {0, -1});
+        Files.setPosixFilePermissions(page, PosixFilePermissions.fromString("rw-------"));
+        Files.createSymbolicLink(folder.resolve("link.html"), page);
+        Files.createSymbolicLink(folder.resolve("dead.html"), Path.of("absent"));
+
+        FileReplacement.write("link.html", "é", host);
+        FileReplacement.write("new/page.html", "new", host);
+
+        assertThat(workspace.read("page.html") + workspace.read("new/page.html"))
+                .isEqualTo("énew");
+        assertThat(Files.getPosixFilePermissions(page)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        Map.of("new", "it is a folder", "page.html/a/b", "page.html is not a folder", "dead.html", "a link to nothing")
+                .forEach((name, cause) -> assertThatThrownBy(() -> FileReplacement.write(name, "", host))
+                        .hasMessageContaining(cause));
+        assertThat(workspace.names()).containsExactly("dead.html", "link.html", "new/page.html", "page.html");
     }
 
     @Test

@@ -65,11 +65,12 @@ final class BlockCollection {
                 .matcher(lines.text())
                 .region(element.start(), element.end())
                 .matches();
-        int after = lines.skipSpaces(element.end());
-        // A word that leaves a list, such as a resource, has often only moved to another rule: what was said of it
-        // stays.
-        if (isValue && hasLinesOfItsOwn(index) && lines.isAt(after, '#')) {
-            return lines.replace(element.start(), after, "");
+        // A word that leaves a list has often only moved to another rule. What was said of it stays, and so that
+        // this is not read as about a neighbour, the word stays with it, commented out.
+        boolean commented = lines.isAt(lines.skipSpaces(element.end()), '#')
+                || (withComments && index > 0 && commentsStart(index) < firstLine(index));
+        if (isValue && hasLinesOfItsOwn(index) && commented) {
+            return lines.replace(element.start(), element.start() + 1, "# -");
         }
         if (!hasLinesOfItsOwn(index)) {
             int next = end;

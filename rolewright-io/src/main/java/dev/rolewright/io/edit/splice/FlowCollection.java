@@ -70,6 +70,9 @@ final class FlowCollection {
         int rest = lines.skipSpaces(after < 0 ? element.end() : after + 1);
         if (isAlone(element) && (!lines.isAt(rest, '#') || lines.isAt(element.start(), '{'))) {
             edits.add(lines.replace(lines.end(lines.start(element.start()) - 1), lines.end(element.end()), ""));
+        } else if (isAlone(element) && lines.sameLine(element.start(), element.end())) {
+            // The comment would say nothing without its word.
+            edits.add(lines.replace(element.start(), rest, "# " + lines.text().substring(element.start(), rest)));
         } else {
             int next = after < 0 ? element.end() : lines.skipSpaces(after + 1);
             edits.add(lines.replace(element.start(), after >= 0 && lines.isAt(next, '#') ? after + 1 : next, ""));
