@@ -71,7 +71,10 @@ final class DiffCommand implements Command {
         switch (format) {
             case "json" -> Diffs.toJson(access, risks).print(console.out());
             case "markdown" -> console.out().verbatim(DiffMarkdown.of(access, risks));
-            default -> Diffs.print(access, risks, console.out());
+            default -> {
+                Diffs.printAccess(access, console.out());
+                Diffs.printRisks(access, risks, console.out());
+            }
         }
         // A change could otherwise hide a risk from its reviewer by the annotation that it brings along.
         int silenced = audits.get(1).silenced() - audits.get(0).silenced();

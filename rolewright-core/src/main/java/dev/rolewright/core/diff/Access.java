@@ -1,27 +1,47 @@
 package dev.rolewright.core.diff;
 
 import dev.rolewright.core.engine.Grant;
+import dev.rolewright.core.engine.SourcedRule;
+import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
+import dev.rolewright.core.model.Subject;
 import java.util.List;
 
 /**
- * Rights that a subject has on one side of a comparison and lacks on the other.
+ * What one binding gives a subject on one side of a comparison, and the subject lacks on the other.
  *
- * @param grant what gives them, on the side that has them
- * @param rule the part of the grant's rule that the other side lacks
- * @param except the part of that which both sides have after all. RBAC cannot spell "every verb but get", so a
- *     narrowed wildcard is the wildcard, with these exceptions
- * @param roleIsWhole whether the other side has nothing that the binding gives
+ * @param rules those in force in the role
+ * @param parts not empty
+ * @param isWhole whether the other side has nothing that the binding gives
  */
-public record Access(Grant grant, Rule rule, List<Kept> except, boolean roleIsWhole) {
-    /** Rights that do not change: at the scope of the access itself, or in some namespaces, which are sorted.
+public record Access(
+        Subject subject, Binding binding, Role role, List<SourcedRule> rules, List<Part> parts, boolean isWhole) {
+    /**
+     * What the other side lacks of one rule. It names no role or place, so that like changes share one instance.
      *
+     * @param index of that rule, among those in force
+     * @param except what both sides have after all. RBAC cannot spell "every verb but get", so a narrowed wildcard is
+     *     the wildcard, with these exceptions
+     */
+    public record Part(int index, Rule rule, List<Kept> except) {}
+
+    /**
+     * Rights that do not change.
+     *
+     * @param namespaces sorted; none if they are kept at the whole scope of the access
      * @param isStock whether Kubernetes itself gives them to all comers, as it does discovery
      */
-    public record Kept(List<Scope> scopes, Rule rule, boolean isStock) {}
+    public record Kept(List<Scope> namespaces, Rule rule, boolean isStock) {}
 
     public Scope scope() {
-        return grant.scope();
+        return binding.scope();
+    }
+
+    /** What gives that part, on the side that has it. */
+    public Grant grant(Part part) {
+        SourcedRule written = rules.get(part.index);
+        return new Grant(subject, binding, role, written.source(), written.rule());
     }
 }

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Who gains and who loses which rights. It is empty exactly when the two policies decide every request alike, for
@@ -26,21 +27,24 @@ public record AccessDiff(List<Change> changes) {
 
     public static AccessDiff between(Policy before, Policy after) {
         ChangedBindings changed = new ChangedBindings(before, after);
-        Map<Subject, List<Binding>> had = bySubject(changed.before());
-        Map<Subject, List<Binding>> has = bySubject(changed.after());
+        Map<Subject, List<Binding>> had = bySubject(changed.before(), subject -> true);
+        Map<Subject, List<Binding>> has = bySubject(changed.after(), subject -> true);
         Set<Subject> subjects = new HashSet<>(had.keySet());
         subjects.addAll(has.keySet());
         // Its members are allowed everything before any binding is looked at.
         subjects.remove(Subject.group(Identity.MASTERS));
 
-        Subtraction gains = new Subtraction(after, before, changed);
-        Subtraction losses = new Subtraction(before, after, changed);
+        Predicate<Subject> counts = subject -> subject.isGroup() || subjects.contains(subject);
+        RuleList.Pool then = new RuleList.Pool(before);
+        RuleList.Pool now = new RuleList.Pool(after);
+        Subtraction gains =
+                new Subtraction(now, then, bySubject(before.snapshot().bindings(), counts));
+        Subtraction losses =
+                new Subtraction(then, now, bySubject(after.snapshot().bindings(), counts));
         List<Change> changes = new ArrayList<>();
         for (Subject subject : subjects) {
-            List<Binding> then = had.getOrDefault(subject, List.of());
-            List<Binding> now = has.getOrDefault(subject, List.of());
-            List<Access> gained = gains.of(subject, now, then);
-            List<Access> lost = losses.of(subject, then, now);
+            List<Access> gained = gains.of(subject, has.getOrDefault(subject, List.of()));
+            List<Access> lost = losses.of(subject, had.getOrDefault(subject, List.of()));
             if (!gained.isEmpty() || !lost.isEmpty()) {
                 gained.sort(Comparator.comparing(Access::scope));
                 lost.sort(Comparator.comparing(Access::scope));
@@ -55,13 +59,16 @@ public record AccessDiff(List<Change> changes) {
         return changes.stream().anyMatch(change -> !change.gained.isEmpty());
     }
 
-    private static Map<Subject, List<Binding>> bySubject(List<Binding> bindings) {
+    private static Map<Subject, List<Binding>> bySubject(List<Binding> bindings, Predicate<Subject> wanted) {
         Map<Subject, List<Binding>> bySubject = new HashMap<>();
         for (Binding binding : bindings) {
-            for (Subject subject : binding.subjects()) {
-                bySubject
-                        .computeIfAbsent(subject.canonical(), absent -> new ArrayList<>(2))
-                        .add(binding);
+            for (Subject named : binding.subjects()) {
+                Subject subject = named.canonical();
+                if (wanted.test(subject)) {
+                    bySubject
+                            .computeIfAbsent(subject, absent -> new ArrayList<>(2))
+                            .add(binding);
+                }
             }
         }
         return bySubject;

@@ -30,7 +30,7 @@ public final class ChangedBindings {
             if (earlier != null
                     && earlier.roleRef().equals(binding.roleRef())
                     && earlier.subjects().equals(binding.subjects())
-                    && isUnchanged(binding.roleId())) {
+                    && unchangedRoles.computeIfAbsent(binding.roleId(), this::hasSameRules)) {
                 unmatched.remove(binding.id());
             } else {
                 fresh.add(binding);
@@ -51,10 +51,6 @@ public final class ChangedBindings {
     /** Those of the later policy, in its order. Every gain comes through one of them. */
     public List<Binding> after() {
         return List.copyOf(fresh);
-    }
-
-    boolean isUnchanged(ObjectId role) {
-        return unchangedRoles.computeIfAbsent(role, this::hasSameRules);
     }
 
     private boolean hasSameRules(ObjectId role) {

@@ -47,7 +47,7 @@ final class EffectiveRole {
     }
 
     boolean allows(Request request) {
-        if (!request.isUrl() && (resourceBits() & bit(request.resource())) == 0) {
+        if (!request.isUrl() && (resourceBits() & Overlap.bit(request.resource())) == 0) {
             return false;
         }
         if (rules.size() < INDEXED_FROM) {
@@ -65,22 +65,16 @@ final class EffectiveRole {
                         || anyAllows(index.get(ANY), request);
     }
 
-    /** A Bloom filter of the resources named. It turns most requests away without the cache misses of reading rules. */
+    /** The {@link Overlap#filter} of all rules. It turns most requests away without the cache misses of reading rules. */
     private long resourceBits() {
         long bits = resourceBits;
         if (bits == 0) {
             for (SourcedRule sourced : rules) {
-                for (String resource : sourced.rule().resources()) {
-                    bits |= resource.startsWith(ANY) ? -1L : bit(resource);
-                }
+                bits |= Overlap.filter(sourced.rule());
             }
             resourceBits = bits | 1;
         }
         return bits;
-    }
-
-    private static long bit(String resource) {
-        return 1L << ((Rule.parentOf(resource).hashCode() * 0x9E3779B9) >>> 26);
     }
 
     private static boolean anyAllows(@Nullable List<Rule> candidates, Request request) {

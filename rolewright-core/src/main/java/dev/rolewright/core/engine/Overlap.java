@@ -29,21 +29,54 @@ public final class Overlap {
         }
 
         List<String> common(List<String> a, List<String> b) {
-            List<String> both = List.of();
-            for (int i = 0; i < a.size(); i++) {
-                for (int j = 0; j < b.size(); j++) {
-                    String entry = narrower(a.get(i), b.get(j));
-                    if (entry != null && !both.contains(entry)) {
-                        both = both.isEmpty() ? new ArrayList<>() : both;
-                        both.add(entry);
-                    }
+            if (a.isEmpty() || b.isEmpty()) {
+                return List.of();
+            }
+            List<String> both = new ArrayList<>(2);
+            if (this != URL && !hasStar(a) && !hasStar(b)) {
+                for (int i = 0; i < a.size(); i++) {
+                    addOnce(b.contains(a.get(i)) ? a.get(i) : null, both);
+                }
+                return both;
+            }
+            for (String one : a) {
+                for (String other : b) {
+                    addOnce(narrower(one, other), both);
                 }
             }
             return both;
         }
+
+        private static void addOnce(@Nullable String entry, List<String> into) {
+            if (entry != null && !into.contains(entry)) {
+                into.add(entry);
+            }
+        }
+
+        private static boolean hasStar(List<String> entries) {
+            for (int i = 0; i < entries.size(); i++) {
+                if (entries.get(i).startsWith(Rule.ALL)) {
+                    return true;
+                }
+            }
+            return false;
+        }
     }
 
     private Overlap() {}
+
+    /** A Bloom filter of what a rule is about. Two rules overlap only if their filters share a bit. */
+    public static long filter(Rule rule) {
+        long bits = rule.nonResourceUrls().isEmpty() ? 0 : 1;
+        for (String resource : rule.resources()) {
+            bits |= resource.startsWith(Rule.ALL) ? -1L : bit(resource);
+        }
+        return bits;
+    }
+
+    static long bit(String resource) {
+        return 1L << ((Rule.parentOf(resource).hashCode() * 0x9E3779B9) >>> 26);
+    }
 
     /** Null if no request matches both. */
     public static @Nullable Permission of(Permission a, Permission b) {
@@ -64,14 +97,16 @@ public final class Overlap {
     public static @Nullable Rule of(Rule a, Rule b) {
         List<String> urls = Field.URL.common(a.nonResourceUrls(), b.nonResourceUrls());
         List<String> groups = Field.WORD.common(a.apiGroups(), b.apiGroups());
-        List<String> resources = groups.isEmpty() ? List.of() : Field.RESOURCE.common(a.resources(), b.resources());
-        List<String> verbs =
-                resources.isEmpty() && urls.isEmpty() ? List.of() : Field.WORD.common(a.verbs(), b.verbs());
+        List<String> verbs = groups.isEmpty() && urls.isEmpty() ? List.of() : Field.WORD.common(a.verbs(), b.verbs());
         if (verbs.isEmpty()) {
             return null;
         }
         if (!urls.isEmpty()) {
             return Rule.ofUrls(verbs, urls);
+        }
+        List<String> resources = Field.RESOURCE.common(a.resources(), b.resources());
+        if (resources.isEmpty()) {
+            return null;
         }
         Rule both = Rule.of(verbs, groups, resources);
         if (a.resourceNames().isEmpty() || b.resourceNames().isEmpty()) {

@@ -23,13 +23,18 @@ public final class PermissionSet implements Iterable<Permission> {
     private final Set<Permission> atoms;
     private final List<Permission> urls = new ArrayList<>();
 
+    private final boolean hasWildcard;
+
     private PermissionSet(Collection<Permission> permissions) {
         atoms = new HashSet<>(permissions);
+        boolean wildcard = false;
         for (Permission permission : atoms) {
+            wildcard |= permission.hasWildcard();
             if (permission.isUrl()) {
                 urls.add(permission);
             }
         }
+        hasWildcard = wildcard;
     }
 
     public static PermissionSet of(Collection<Permission> permissions) {
@@ -70,7 +75,7 @@ public final class PermissionSet implements Iterable<Permission> {
                 left.add(permission);
             }
         }
-        return new PermissionSet(left);
+        return left.size() == size() ? this : new PermissionSet(left);
     }
 
     /** The same access, without the permissions that a wider one implies. */
@@ -81,7 +86,7 @@ public final class PermissionSet implements Iterable<Permission> {
                 needed.add(permission);
             }
         }
-        return new PermissionSet(needed);
+        return needed.size() == size() ? this : new PermissionSet(needed);
     }
 
     /** A few rules, in a fixed order, that grant exactly this access. */
@@ -112,12 +117,12 @@ public final class PermissionSet implements Iterable<Permission> {
             }
             return false;
         }
-        int slash = wanted.resource().indexOf('/');
-        String[] resources = slash < 0
-                ? new String[] {wanted.resource(), Rule.ALL}
-                : new String[] {
-                    wanted.resource(), Rule.ALL, "*" + wanted.resource().substring(slash)
-                };
+        if (!hasWildcard) {
+            return wanted.name() != null && atoms.contains(wanted.withName(null));
+        }
+        String[] resources = wanted.resource().contains("/")
+                ? new String[] {wanted.resource(), Rule.ALL, Rule.ofAnyParent(wanted.resource())}
+                : new String[] {wanted.resource(), Rule.ALL};
         for (String verb : new String[] {wanted.verb(), Rule.ALL}) {
             for (String group : new String[] {wanted.group(), Rule.ALL}) {
                 for (String resource : resources) {

@@ -10,6 +10,8 @@ import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Verbs;
+import dev.rolewright.core.query.Query;
+import dev.rolewright.core.query.ResourceType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -40,7 +42,8 @@ public final class ResourceRows {
         byScope.remove(Scope.CLUSTER);
         byScope.forEach((scope, local) -> {
             SortedSet<Permission> targets = targets(local, true);
-            targets.removeIf(target -> !countsInNamespace(target));
+            targets.removeIf(
+                    target -> row(target, scope, List.of(), local).namesByVerb().isEmpty());
             rows.addAll(rows(scope, targets, clusterWide, local));
         });
         return rows;
@@ -59,11 +62,7 @@ public final class ResourceRows {
 
     /** What rules give on one of their {@link #targets} when they are bound cluster-wide. */
     public Row of(Permission target, List<Rule> rules) {
-        Row row = new Row(target.target(), Scope.CLUSTER);
-        for (Rule rule : rules) {
-            allow(row, target, rule, false);
-        }
-        return row;
+        return row(target, Scope.CLUSTER, rules, List.of());
     }
 
     /** The resources and URLs that the rules name, each as a permission with no verb. */
@@ -88,7 +87,7 @@ public final class ResourceRows {
 
     /** Whether a RoleBinding can give any ordinary right on it. */
     public boolean countsInNamespace(Permission target) {
-        return !catalog.hasNoNamespace(target) || (!target.isUrl() && isNamespace(target));
+        return !target.isUrl() && typeOf(target).reach("get", false) != Query.Reach.CLUSTER_ONLY;
     }
 
     private void expand(Rule wildcard, SortedSet<Permission> into) {
@@ -125,11 +124,7 @@ public final class ResourceRows {
     private List<Row> rows(Scope scope, SortedSet<Permission> targets, List<Rule> clusterWide, List<Rule> local) {
         List<Row> rows = new ArrayList<>();
         for (Permission target : targets) {
-            Row row = new Row(target.target(), scope);
-            clusterWide.forEach(rule -> allow(row, target, rule, false));
-            if (countsInNamespace(target)) {
-                local.forEach(rule -> allow(row, target, rule, isNamespace(target)));
-            }
+            Row row = row(target, scope, clusterWide, local);
             if (!row.namesByVerb().isEmpty()) {
                 rows.add(row);
             }
@@ -137,32 +132,48 @@ public final class ResourceRows {
         return rows;
     }
 
-    /** @param ownNamespaceOnly for a RoleBinding's rule on Namespaces, which reaches only the one that it is in */
-    private static void allow(Row row, Permission target, Rule rule, boolean ownNamespaceOnly) {
-        Request request = target.request(row.scope());
-        boolean matches = target.isUrl()
-                ? rule.hasUrl(target.resource())
-                : rule.hasGroup(target.group()) && rule.hasResource(request.resource(), request.subresource());
-        if (!matches || (ownNamespaceOnly && !rule.hasName(row.scope().field()))) {
-            return;
+    private Row row(Permission target, Scope scope, List<Rule> clusterWide, List<Rule> local) {
+        Row row = new Row(target.target(), scope);
+        Request request = target.request(scope);
+        for (Rule rule : clusterWide) {
+            for (String verb : verbsOn(request, rule)) {
+                row.allow(verb, rule.resourceNames());
+            }
         }
-        List<String> names = ownNamespaceOnly ? List.of(row.scope().field()) : rule.resourceNames();
+        for (Rule rule : target.isUrl() ? List.<Rule>of() : local) {
+            for (String verb : verbsOn(request, rule)) {
+                Query.Reach reach =
+                        typeOf(target).reach(verb, !request.subresource().isEmpty());
+                if (reach == Query.Reach.ANY_NAMESPACE) {
+                    row.allow(verb, rule.resourceNames());
+                } else if (reach == Query.Reach.OWN_NAMESPACE && rule.hasName(scope.field())) {
+                    row.allow(verb, List.of(scope.field()));
+                }
+            }
+        }
+        return row;
+    }
+
+    /** The verbs that a rule allows on the request's resource or URL, for any name. */
+    private static List<String> verbsOn(Request request, Rule rule) {
+        String path = request.path();
+        boolean matches = path != null
+                ? rule.hasUrl(path)
+                : rule.hasGroup(request.group()) && rule.hasResource(request.resource(), request.subresource());
+        if (!matches) {
+            return List.of();
+        }
         List<String> verbs = new ArrayList<>(rule.verbs());
         if (verbs.contains(Rule.ALL)) {
             verbs.addAll(Verbs.USUAL);
         }
-        for (String verb : verbs) {
-            boolean nameless = verb.equals("deletecollection")
-                    || (verb.equals("create") && request.subresource().isEmpty());
-            boolean collection = nameless || (ownNamespaceOnly && (verb.equals("list") || verb.equals("watch")));
-            if (names.isEmpty() || !collection) {
-                row.allow(verb, names);
-            }
+        if (!rule.resourceNames().isEmpty()) {
+            verbs.removeIf(verb -> Verbs.isNameless(verb, !request.subresource().isEmpty()));
         }
+        return verbs;
     }
 
-    private static boolean isNamespace(Permission target) {
-        return target.group().isEmpty()
-                && (target.resource().equals("namespaces") || target.resource().startsWith("namespaces/"));
+    private ResourceType typeOf(Permission target) {
+        return ResourceType.inRule(target.group(), target.resource(), catalog);
     }
 }

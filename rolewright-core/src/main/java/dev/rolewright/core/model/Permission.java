@@ -73,7 +73,12 @@ public record Permission(
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Permission permission && compareTo(permission) == 0;
+        return other instanceof Permission permission
+                && resource.equals(permission.resource)
+                && verb.equals(permission.verb)
+                && group.equals(permission.group)
+                && Objects.equals(name, permission.name)
+                && isUrl == permission.isUrl;
     }
 
     @Override

@@ -96,7 +96,10 @@ public record Subject(Kind kind, String namespace, String name, Origin origin) i
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Subject subject && compareTo(subject) == 0;
+        return other instanceof Subject subject
+                && kind == subject.kind
+                && name.equals(subject.name)
+                && namespace.equals(subject.namespace);
     }
 
     @Override

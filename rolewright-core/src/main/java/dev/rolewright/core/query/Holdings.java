@@ -6,8 +6,6 @@ import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
-import dev.rolewright.core.model.Permission;
-import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -28,7 +26,9 @@ public record Holdings(Identity identity, List<Grant> grants, List<Binding> dang
         Set<List<Object>> seen = new HashSet<>();
         List<Grant> grants = (scope.isCluster() ? policy.grants(identity) : policy.grants(identity, scope))
                 .stream()
-                        .filter(grant -> grant.scope().isCluster() || worksInANamespace(grant.rule(), catalog))
+                        .filter(grant -> grant.scope().isCluster()
+                                || grant.rule().permissions().stream()
+                                        .anyMatch(permission -> ResourceType.worksInANamespace(permission, catalog)))
                         .filter(grant -> seen.add(List.of(grant.binding().id(), grant.rule())))
                         .sorted(Comparator.comparing(Grant::scope)
                                 .thenComparing(grant -> grant.binding().name()))
@@ -48,24 +48,5 @@ public record Holdings(Identity identity, List<Grant> grants, List<Binding> dang
                 grants,
                 dangling,
                 Stream.concat(gaps.stream(), more.stream()).distinct().toList());
-    }
-
-    /** Whether a RoleBinding can put any part of the rule into effect. */
-    public static boolean worksInANamespace(Rule rule, ApiCatalog catalog) {
-        for (Permission permission : rule.permissions()) {
-            ResourceType type = new ResourceType(
-                    permission.group(),
-                    permission.request(Scope.CLUSTER).resource(),
-                    catalog.find(permission.group(), permission.resource()).orElse(null));
-            List<String> verbs =
-                    permission.verb().equals(Rule.ALL) ? List.of("get", "bind") : List.of(permission.verb());
-            if (!permission.isUrl()
-                    && verbs.stream()
-                            .anyMatch(verb -> Question.about(verb, type, "", "", Scope.CLUSTER)
-                                    .spansNamespaces())) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -23,7 +23,6 @@ import java.util.Locale;
  * @param scopeChosen whether the asker named that scope, and did not just leave it at its default
  */
 public record Question(String verb, String target, String subresource, Scope scope, boolean scopeChosen) {
-    private static final List<String> COLLECTION_VERBS = List.of("list", "watch", "deletecollection");
 
     public Question {
         if (target.isEmpty() || target.startsWith(".")) {
@@ -51,11 +50,10 @@ public record Question(String verb, String target, String subresource, Scope sco
         ResourceType type = ResourceType.resolve(type(), snapshot);
         String name = target.substring(Math.min(target.length(), type().length() + 1));
         List<String> notes = notes(type, name, snapshot.catalog());
-        if (type.isNamespaces()
-                && name.isEmpty()
+        if (name.isEmpty()
                 && scopeChosen
                 && !scope.isCluster()
-                && namesOneObject(verb, subresource)) {
+                && type.reach(verb, !subresource.isEmpty()) == Query.Reach.OWN_NAMESPACE) {
             name = scope.field();
             notes.add("taken as a request for the Namespace " + name + " itself");
         }
@@ -82,22 +80,16 @@ public record Question(String verb, String target, String subresource, Scope sco
         boolean nameless = Verbs.isNameless(verb, !subresource.isEmpty());
         Request request =
                 new Request(verb, type.group(), type.resource(), subresource, nameless ? "" : name, scope, null);
-        // Binding a ClusterRole and using a pod policy are checked in the namespace of the binding or the pod.
-        if (!type.isClusterScoped()
-                || verb.equals("use")
-                || (verb.equals("bind") && type.resource().equals("clusterroles"))) {
-            return new Query(request, Query.Reach.ANY_NAMESPACE, List.of());
-        }
-        if (type.isNamespaces() && namesOneObject(verb, subresource)) {
-            Query.Reach reach = name.isEmpty() ? Query.Reach.OWN_NAMESPACE : Query.Reach.ONE_NAMESPACE;
-            return new Query(request.withScope(Scope.of(name)), reach, List.of());
-        }
-        return new Query(request.withScope(Scope.CLUSTER), Query.Reach.CLUSTER_ONLY, List.of());
-    }
-
-    private static boolean namesOneObject(String verb, String subresource) {
-        return !subresource.isEmpty()
-                || !(verb.equals("create") || verb.equals(Rule.ALL) || COLLECTION_VERBS.contains(verb));
+        Query.Reach reach = type.reach(verb, !subresource.isEmpty());
+        return switch (reach) {
+            case OWN_NAMESPACE, ONE_NAMESPACE ->
+                new Query(
+                        request.withScope(Scope.of(name)),
+                        name.isEmpty() ? reach : Query.Reach.ONE_NAMESPACE,
+                        List.of());
+            case CLUSTER_ONLY -> new Query(request.withScope(Scope.CLUSTER), reach, List.of());
+            case ANY_NAMESPACE -> new Query(request, reach, List.of());
+        };
     }
 
     private String type() {

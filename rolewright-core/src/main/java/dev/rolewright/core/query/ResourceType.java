@@ -3,6 +3,7 @@ package dev.rolewright.core.query;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.ApiResource;
+import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Snapshot;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record ResourceType(
         String group, String resource, @Nullable ApiResource known) {
+    private static final List<String> FOR_NO_ONE_OBJECT =
+            List.of("create", "list", "watch", "deletecollection", Rule.ALL);
+
     /** What is authorized under a resource's name, although discovery does not list it, or no longer does. */
     private static final ApiCatalog UNSERVED = new ApiCatalog(List.of(
             unserved("", "users", "User"),
@@ -89,12 +93,41 @@ public record ResourceType(
                 group != null ? group : onlyGroup(resource, groupsInRules(resource, snapshot)), resource, null);
     }
 
+    /** The type to which an entry of a rule belongs. */
+    public static ResourceType inRule(String group, String entry, ApiCatalog catalog) {
+        ApiResource known =
+                catalog.find(group, entry).or(() -> UNSERVED.find(group, entry)).orElse(null);
+        return new ResourceType(group, Rule.parentOf(entry), known);
+    }
+
+    /** Whether a RoleBinding can put any part of the permission into effect. */
+    public static boolean worksInANamespace(Permission permission, ApiCatalog catalog) {
+        ResourceType type = inRule(permission.group(), permission.resource(), catalog);
+        for (String verb : permission.verb().equals(Rule.ALL) ? List.of("get", "bind") : List.of(permission.verb())) {
+            if (type.reach(verb, permission.resource().contains("/")) != Query.Reach.CLUSTER_ONLY) {
+                return !permission.isUrl();
+            }
+        }
+        return false;
+    }
+
+    /** Which RoleBindings can allow a request that does not name its object. */
+    public Query.Reach reach(String verb, boolean onSubresource) {
+        // Binding a ClusterRole and using a pod policy are checked in the namespace of the binding or the pod.
+        if (!isClusterScoped() || verb.equals("use") || (verb.equals("bind") && resource.equals("clusterroles"))) {
+            return Query.Reach.ANY_NAMESPACE;
+        }
+        // A request for one Namespace counts as a request inside it.
+        boolean forOne = onSubresource || !FOR_NO_ONE_OBJECT.contains(verb);
+        return isNamespaces() && forOne ? Query.Reach.OWN_NAMESPACE : Query.Reach.CLUSTER_ONLY;
+    }
+
     /** False also where the scope is not known. */
     public boolean isClusterScoped() {
         return known != null && !known.namespaced();
     }
 
-    boolean isNamespaces() {
+    private boolean isNamespaces() {
         return group.isEmpty() && resource.equals("namespaces");
     }
 

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -71,10 +72,7 @@ public final class Audit {
         showBuiltIn = whole.showBuiltIn;
         List<Graph.Vertex> subjects = new ArrayList<>();
         for (Graph.Vertex vertex : graph.vertices) {
-            if (vertex.target
-                    .subject()
-                    .filter(subject -> subject.matches(identity))
-                    .isPresent()) {
+            if (vertex.subject != null && vertex.subject.matches(identity)) {
                 subjects.add(vertex);
             }
         }
@@ -157,10 +155,11 @@ public final class Audit {
     }
 
     private Holder holder(Graph.Vertex vertex) {
-        Subject subject = vertex.target.subject().orElseThrow();
+        Subject subject = Objects.requireNonNull(vertex.subject);
+        ServiceAccount account = graph.population.account(vertex.target);
         Route shortest = toAdmin.from(vertex);
         shortest = shortest != null ? shortest : toNode.from(vertex);
-        List<Hazard> all = placement.of(vertex, subject, shortest);
+        List<Hazard> all = placement.of(vertex, subject, account, shortest);
         int edge = 0;
         for (Risk risk : vertex.risks) {
             // A vertex's edges begin with those of its risks, in order.
@@ -175,7 +174,7 @@ public final class Audit {
         List<Hazard> shown = new ArrayList<>(all.size());
         for (Hazard hazard : all) {
             if (showBuiltIn || !isBuiltIn(hazard.risk(), subject)) {
-                if (isSilenced(hazard.risk(), vertex.target)) {
+                if (isSilenced(hazard.risk(), account)) {
                     silenced++;
                 } else {
                     shown.add(hazard);
@@ -213,7 +212,8 @@ public final class Audit {
             return null;
         }
         Route.Step first = shortest.steps().get(0);
-        if ((showBuiltIn || !isBuiltIn(first.risk(), subject)) && !isSilenced(first.risk(), first.holder())) {
+        if ((showBuiltIn || !isBuiltIn(first.risk(), subject))
+                && !isSilenced(first.risk(), graph.population.account(first.holder()))) {
             return shortest;
         }
         Route best = null;
@@ -251,9 +251,8 @@ public final class Audit {
         return component && reserved;
     }
 
-    private boolean isSilenced(Risk risk, Target subject) {
+    private static boolean isSilenced(Risk risk, @Nullable ServiceAccount account) {
         String code = risk.code();
-        ServiceAccount account = graph.population.account(subject);
         if (account != null && account.metadata().silences(code)) {
             return true;
         }

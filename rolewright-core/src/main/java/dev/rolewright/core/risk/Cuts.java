@@ -163,8 +163,8 @@ final class Cuts {
         }
         List<Subject> stranded = new ArrayList<>();
         for (Graph.Vertex vertex : doubtful) {
-            if (counts(vertex, routes)) {
-                stranded.add(vertex.target.subject().orElseThrow());
+            if (vertex.subject != null && counts(vertex, routes)) {
+                stranded.add(vertex.subject);
             }
         }
         Collections.sort(stranded);

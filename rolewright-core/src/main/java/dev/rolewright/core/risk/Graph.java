@@ -6,6 +6,7 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Scope;
+import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,14 +26,22 @@ final class Graph {
     static final class Vertex {
         final int index;
         final Target target;
+        /** Null for a set, a role or a goal. */
+        final @Nullable Subject subject;
+
+        /** The bindings that name it. */
+        final List<Rights.Tie> ties;
+
         final List<Edge> incoming = new ArrayList<>(2);
         List<Edge> edges = List.of();
         /** Those that rest, at least in part, on a binding that names it. */
         List<Risk> risks = List.of();
 
-        private Vertex(int index, Target target) {
+        private Vertex(int index, Target target, List<Rights.Tie> ties) {
             this.index = index;
             this.target = target;
+            this.ties = ties;
+            subject = target.subject().orElse(null);
         }
     }
 
@@ -60,7 +69,7 @@ final class Graph {
     /** A vertex apart for an identity whose groups are its own to state. Nothing leads to it. */
     Vertex start(Identity identity) {
         expandAll();
-        Vertex start = new Vertex(vertices.size(), Target.of(identity.subject()));
+        Vertex start = new Vertex(vertices.size(), Target.of(identity.subject()), List.of());
         vertices.add(start);
         expanded++;
         connect(start, catalogue.risks(catalogue.ties(identity)), List.of());
@@ -70,7 +79,7 @@ final class Graph {
 
     /** The edges that a subject would have if that binding were gone. */
     List<Edge> edgesWithout(Vertex subject, Binding binding) {
-        List<Edge> edges = edges(subject, ownRisks(subject.target, binding), population.includedIn(subject.target));
+        List<Edge> edges = edges(subject, ownRisks(subject, binding), includedIn(subject));
         expandAll();
         return edges;
     }
@@ -78,7 +87,7 @@ final class Graph {
     private Vertex intern(Target target) {
         Vertex vertex = byTarget.get(target);
         if (vertex == null) {
-            vertex = new Vertex(vertices.size(), target);
+            vertex = new Vertex(vertices.size(), target, population.ties.getOrDefault(target, List.of()));
             vertices.add(vertex);
             byTarget.put(target, vertex);
         }
@@ -88,10 +97,14 @@ final class Graph {
     private void expandAll() {
         while (expanded < vertices.size()) {
             Vertex vertex = vertices.get(expanded++);
-            Target target = vertex.target;
-            List<Risk> risks = target.isSubject() ? ownRisks(target, null) : catalogue.risksOfRole(target);
-            connect(vertex, risks, population.includedIn(target));
+            List<Risk> risks = vertex.subject != null ? ownRisks(vertex, null) : catalogue.risksOfRole(vertex.target);
+            connect(vertex, risks, includedIn(vertex));
         }
+    }
+
+    /** What being the vertex already amounts to, with no further step. */
+    List<Target> includedIn(Vertex vertex) {
+        return vertex.subject != null ? population.groupsOf(vertex.subject) : population.membersOf(vertex.target);
     }
 
     private void connect(Vertex vertex, List<Risk> risks, List<Target> included) {
@@ -124,8 +137,11 @@ final class Graph {
     }
 
     /** A risk may need two rights, of which the subject has one and a group of it the other. */
-    private List<Risk> ownRisks(Target subject, @Nullable Binding without) {
-        List<Rights.Tie> own = population.ties.getOrDefault(subject, List.of());
+    private List<Risk> ownRisks(Vertex subject, @Nullable Binding without) {
+        List<Rights.Tie> own = subject.ties;
+        if (own.isEmpty()) {
+            return List.of();
+        }
         Set<Scope> scopes = new HashSet<>();
         scopes.add(Scope.CLUSTER);
         long clusterWide = 0;
@@ -134,7 +150,7 @@ final class Graph {
             clusterWide |= tie.binding().scope().isCluster() ? tie.rights() : 0;
         }
         List<Rights.Tie> ties = new ArrayList<>(own);
-        for (Target group : own.isEmpty() ? List.<Target>of() : population.groupsOf(subject)) {
+        for (Target group : includedIn(subject)) {
             ties.addAll(population.tiesThatCombine(group, scopes, clusterWide));
         }
         boolean inherits = ties.size() > own.size();
@@ -143,7 +159,7 @@ final class Graph {
         }
         List<Risk> risks = catalogue.risks(ties);
         if (inherits) {
-            risks.removeIf(risk -> !restsOn(risk, subject));
+            risks.removeIf(risk -> !restsOn(risk, subject.target));
         }
         return risks;
     }

@@ -1,10 +1,10 @@
 package dev.rolewright.core.risk;
 
 import dev.rolewright.core.engine.Grant;
-import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
+import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.ServiceAccount;
@@ -13,9 +13,7 @@ import dev.rolewright.core.model.Verbs;
 import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Risks that lie in whom a role is given to, and where its token goes, more than in the role's rules. */
@@ -26,53 +24,47 @@ final class PlacementRisks {
             "eks.amazonaws.com/role-arn", "iam.gke.io/gcp-service-account", "azure.workload.identity/client-id");
 
     private final Graph graph;
-    private final Policy policy;
-    private final Map<Target, List<Workload>> workloadsWithTokens = new LinkedHashMap<>();
 
     PlacementRisks(Graph graph) {
         this.graph = graph;
-        policy = graph.catalogue.terrain.policy;
-        for (Workload workload : policy.snapshot().workloads()) {
-            if (graph.population.mountsToken(workload)) {
-                workloadsWithTokens
-                        .computeIfAbsent(Population.accountOf(workload), absent -> new ArrayList<>(1))
-                        .add(workload);
-            }
-        }
     }
 
     /** @param route the subject's own, if it has one */
-    List<Hazard> of(Graph.Vertex vertex, Subject subject, @Nullable Route route) {
+    List<Hazard> of(Graph.Vertex vertex, Subject subject, @Nullable ServiceAccount account, @Nullable Route route) {
         List<Hazard> hazards = new ArrayList<>(0);
-        List<Rights.Tie> ties = graph.population.ties.getOrDefault(vertex.target, List.of());
+        List<Rights.Tie> ties = vertex.ties;
         boolean isDefault = subject.isServiceAccount() && subject.name().equals("default");
         if (isDefault || subject.isCatchAll() || subject.name().equals(Identity.MASTERS)) {
             for (Rights.Tie tie : ties) {
                 binding(subject, tie, route != null, hazards);
             }
         }
-        for (Workload workload : workloadsWithTokens.getOrDefault(vertex.target, List.of())) {
+        for (Workload workload : graph.population.withTokenOf(vertex.target)) {
             token(workload, ties.isEmpty() && !inheritsRights(vertex), route, vertex.risks, hazards);
         }
-        ServiceAccount account = graph.population.account(vertex.target);
-        for (String annotation : CLOUD_ROLES) {
-            String role =
-                    account == null ? null : account.metadata().annotations().get(annotation);
-            if (account != null && role != null && !account.metadata().silences(RiskKind.CLOUD_IDENTITY.code())) {
-                hazards.add(Hazard.of(
-                        RiskKind.CLOUD_IDENTITY,
-                        Severity.LOW,
-                        account.metadata().scope(),
-                        "is also the cloud identity " + role,
-                        List.of(),
-                        account.metadata().origin()));
-            }
+        if (account != null) {
+            cloudIdentities(account.metadata(), hazards);
         }
         return hazards;
     }
 
+    private static void cloudIdentities(Metadata account, List<Hazard> into) {
+        for (String annotation : CLOUD_ROLES) {
+            String role = account.annotations().get(annotation);
+            if (role != null && !account.silences(RiskKind.CLOUD_IDENTITY.code())) {
+                into.add(Hazard.of(
+                        RiskKind.CLOUD_IDENTITY,
+                        Severity.LOW,
+                        account.scope(),
+                        "is also the cloud identity " + role,
+                        List.of(),
+                        account.origin()));
+            }
+        }
+    }
+
     private boolean inheritsRights(Graph.Vertex vertex) {
-        for (Target group : graph.population.groupsOf(vertex.target)) {
+        for (Target group : graph.includedIn(vertex)) {
             if (group.name().startsWith(Identity.SERVICE_ACCOUNTS + ":")) {
                 return true;
             }

@@ -25,6 +25,8 @@ final class Population {
     private final Map<Target, ServiceAccount> accountObjects = new LinkedHashMap<>();
     private final Map<Target, List<Target>> sets = new HashMap<>();
     private final Map<Scope, List<Workload>> podsWithTokens = new LinkedHashMap<>();
+    private final Map<Target, List<Workload>> workloadsWithTokens = new HashMap<>();
+    private final List<Target> runningAccounts = new ArrayList<>();
     private final Map<Target, Map<Scope, Rights>> groupRights = new HashMap<>();
     private final Map<String, List<Target>> groupsByNamespace = new HashMap<>();
     private boolean rolesListed;
@@ -38,14 +40,19 @@ final class Population {
                         .add(catalogue.tie(subject, binding));
             }
         }
-        for (Target named : ties.keySet()) {
-            enrol(named);
+        for (Map.Entry<Target, List<Rights.Tie>> named : ties.entrySet()) {
+            enrol(named.getKey(), named.getValue().get(0).subject().canonical());
         }
         for (ServiceAccount account : snapshot.accounts()) {
             accountObjects.put(Target.of(account.subject()), account);
         }
         for (Workload workload : snapshot.workloads()) {
-            if (mountsToken(workload)) {
+            Target account = accountOf(workload);
+            runningAccounts.add(account);
+            if (mountsToken(workload, accountObjects.get(account))) {
+                workloadsWithTokens
+                        .computeIfAbsent(account, absent -> new ArrayList<>(1))
+                        .add(workload);
                 podsWithTokens
                         .computeIfAbsent(workload.metadata().scope(), absent -> new ArrayList<>())
                         .add(workload);
@@ -61,8 +68,7 @@ final class Population {
     }
 
     /** An account that no binding names holds only what its groups do, so the groups stand in for it. */
-    private void enrol(Target named) {
-        Subject subject = named.subject().orElseThrow();
+    private void enrol(Target named, Subject subject) {
         if (subject.isServiceAccount()) {
             enrol(Target.Kind.ACCOUNTS, Scope.of(subject.namespace()), subject.name(), named);
         } else if (!subject.isGroup()) {
@@ -90,9 +96,7 @@ final class Population {
     List<Target> subjects() {
         List<Target> subjects = new ArrayList<>(ties.keySet());
         subjects.addAll(accountObjects.keySet());
-        for (Workload workload : terrain.policy.snapshot().workloads()) {
-            subjects.add(accountOf(workload));
-        }
+        subjects.addAll(runningAccounts);
         return subjects;
     }
 
@@ -132,35 +136,38 @@ final class Population {
         return accountObjects.get(target);
     }
 
-    boolean mountsToken(Workload workload) {
+    List<Workload> withTokenOf(Target account) {
+        return workloadsWithTokens.getOrDefault(account, List.of());
+    }
+
+    private static boolean mountsToken(Workload workload, @Nullable ServiceAccount account) {
         Boolean own = workload.automountToken();
-        ServiceAccount account = account(accountOf(workload));
         return own != null ? own : account == null || account.automountToken();
     }
 
-    static Target accountOf(Workload workload) {
+    private static Target accountOf(Workload workload) {
         return Target.of(workload.accountSubject());
     }
 
-    /** What being the target already amounts to, with no further step. */
-    List<Target> includedIn(Target target) {
+    /** Those that a set holds, or that a standing makes one. */
+    List<Target> membersOf(Target target) {
         Scope scope = target.scope();
         return switch (target.kind()) {
-            case USER, GROUP -> groupsOf(target);
+
             // Every right in a namespace includes relabelling it, so Pod Security is no bar.
             case ADMIN -> scope.isCluster() ? List.of() : List.of(Target.of(Target.Kind.ACCOUNTS, scope), Target.NODE);
             case ACCOUNTS -> accounts(target);
             case POD_ACCOUNTS -> podAccounts(target);
             case ROLE -> roles(target);
             case ANY_USER, ANY_GROUP, TOKEN_ACCOUNTS -> sets.getOrDefault(target, List.of());
-            case NODE, RISK, CLUSTER_ROLE -> List.of();
+            case USER, GROUP, NODE, RISK, CLUSTER_ROLE -> List.of();
         };
     }
 
     /** The groups that authentication puts a subject in, as far as any binding names them. */
-    List<Target> groupsOf(Target member) {
+    List<Target> groupsOf(Subject subject) {
         // All accounts of one namespace are in the same groups.
-        Subject subject = member.subject().orElseThrow();
+
         return subject.isServiceAccount()
                 ? groupsByNamespace.computeIfAbsent(subject.namespace(), absent -> findGroups(subject))
                 : findGroups(subject);
@@ -180,7 +187,7 @@ final class Population {
     private List<Target> accounts(Target set) {
         List<Target> members = new ArrayList<>(sets.getOrDefault(set, List.of()));
         if (!set.scope().isCluster()) {
-            members.addAll(groupsOf(Target.of(Subject.serviceAccount(set.scope().field(), "default"))));
+            members.addAll(groupsOf(Subject.serviceAccount(set.scope().field(), "default")));
         }
         return members;
     }

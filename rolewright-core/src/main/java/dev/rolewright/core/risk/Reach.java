@@ -21,10 +21,10 @@ public record Reach(List<Subject> subjects, Optional<Route> route) {
         // The graph holds only what the start leads to.
         List<Subject> subjects = new ArrayList<>();
         for (Graph.Vertex vertex : graph.vertices) {
-            vertex.target
-                    .subject()
-                    .filter(subject -> !subject.matches(identity) && !subject.isCatchAll())
-                    .ifPresent(subjects::add);
+            Subject subject = vertex.subject;
+            if (subject != null && !subject.matches(identity) && !subject.isCatchAll()) {
+                subjects.add(subject);
+            }
         }
         Collections.sort(subjects);
         Route route = new Routes(graph, Target.CLUSTER_ADMIN).from(start);

@@ -120,10 +120,12 @@ class AccessDiffTest {
 
     private static boolean tells(List<Access> shown, Request request) {
         return shown.stream()
-                .anyMatch(access -> access.scope().includes(request.scope())
-                        && access.rule().allows(request)
-                        && access.except().stream()
-                                .noneMatch(kept -> kept.scopes().stream().anyMatch(at -> at.includes(request.scope()))
+                .filter(access -> access.scope().includes(request.scope()))
+                .flatMap(access -> access.parts().stream())
+                .anyMatch(part -> part.rule().allows(request)
+                        && part.except().stream()
+                                .noneMatch(kept -> (kept.namespaces().isEmpty()
+                                                || kept.namespaces().contains(request.scope()))
                                         && kept.rule().allows(request)));
     }
 

@@ -1,14 +1,13 @@
 package dev.rolewright.io.answer;
 
 import dev.rolewright.core.diff.Access;
-import dev.rolewright.core.diff.AccessDiff;
-import dev.rolewright.core.engine.Grant;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -18,82 +17,73 @@ import java.util.StringJoiner;
  * @param rights the rule; or a role's name, in place of its many rules
  * @param except what does not change after all, in brackets after a space; or empty
  */
-record DiffLine(boolean gained, Scope scope, String rights, String except, Origin origin) {
-    private static final int EXCEPTIONS_SHOWN = 6;
-    private static final int NAMESPACES_SHOWN = 3;
+record DiffLine(String rights, String except, String place) {
+    /** Makes the lines of one diff. A large one has the same few rules again and again, and spells each once. */
+    static final class Wording {
+        private static final int EXCEPTIONS_SHOWN = 6;
+        private static final int NAMESPACES_SHOWN = 3;
 
-    /** Gains, then losses. */
-    static List<DiffLine> of(AccessDiff.Change change) {
-        List<DiffLine> lines = new ArrayList<>();
-        add(true, change.gained(), lines);
-        add(false, change.lost(), lines);
-        return lines;
-    }
+        private final IdentityHashMap<Rule, String> rules = new IdentityHashMap<>();
 
-    private static void add(boolean gained, List<Access> all, List<DiffLine> into) {
-        int start = 0;
-        while (start < all.size()) {
-            Grant first = all.get(start).grant();
-            int end = start + 1;
-            while (end < all.size()
-                    && all.get(end)
-                            .grant()
-                            .binding()
-                            .id()
-                            .equals(first.binding().id())) {
-                end++;
-            }
-            List<Access> ofBinding = all.subList(start, end);
-            if (ofBinding.get(0).roleIsWhole() && first.role().metadata().isBuiltIn() && ofBinding.size() > 2) {
-                into.add(new DiffLine(
-                        gained,
-                        first.scope(),
-                        "everything in " + first.role(),
+        List<DiffLine> of(Access access) {
+            if (access.isWhole()
+                    && access.role().metadata().isBuiltIn()
+                    && access.parts().size() > 2) {
+                return List.of(new DiffLine(
+                        "everything in " + access.role(),
                         "",
-                        first.binding().origin()));
-            } else {
-                ofBinding.forEach(access -> into.add(new DiffLine(
-                        gained,
-                        access.scope(),
-                        words(access.rule()),
-                        except(access),
-                        access.grant().origin())));
+                        access.binding().origin().describe()));
             }
-            start = end;
-        }
-    }
-
-    /** A bare star would read as every resource of the core group. */
-    private static String words(Rule rule) {
-        return rule.nonResourceUrls().contains(Rule.ALL)
-                ? String.join(", ", rule.verbs()) + " on every URL"
-                : rule.toString();
-    }
-
-    private static String namespaces(List<Scope> scopes) {
-        return (scopes.size() == 1 ? "in namespace " : "in namespaces ")
-                + Phrases.some(scopes.stream().map(Scope::field).toList(), NAMESPACES_SHOWN);
-    }
-
-    private static String except(Access access) {
-        StringJoiner except = new StringJoiner("; ", " (except ", ")").setEmptyValue("");
-        List<Access.Kept> kept = new ArrayList<>(access.except());
-        if (kept.removeIf(Access.Kept::isStock)) {
-            except.add("what Kubernetes gives everyone");
-        }
-        for (Access.Kept each : kept.subList(0, Math.min(kept.size(), EXCEPTIONS_SHOWN))) {
-            if (each.scopes().get(0).equals(access.scope())) {
-                except.add(words(each.rule()));
-            } else {
-                boolean all = each.rule().equals(access.rule())
-                        || PermissionSet.ofRules(List.of(each.rule()))
-                                .equals(PermissionSet.ofRules(List.of(access.rule())));
-                except.add((all ? "" : each.rule() + " ") + namespaces(each.scopes()));
+            List<DiffLine> lines = new ArrayList<>(access.parts().size());
+            Origin last = null;
+            String place = "";
+            for (Access.Part part : access.parts()) {
+                Origin origin = access.grant(part).origin();
+                place = last != null && origin.equals(last) ? place : origin.describe();
+                last = origin;
+                lines.add(new DiffLine(words(part.rule()), part.except().isEmpty() ? "" : except(part), place));
             }
+            return lines;
         }
-        if (kept.size() > EXCEPTIONS_SHOWN) {
-            except.add("and " + (kept.size() - EXCEPTIONS_SHOWN) + " more, which -o json lists");
+
+        /** A bare star would read as every resource of the core group. */
+        private String words(Rule rule) {
+            return rules.computeIfAbsent(
+                    rule,
+                    absent -> rule.nonResourceUrls().contains(Rule.ALL)
+                            ? String.join(", ", rule.verbs()) + " on every URL"
+                            : rule.toString());
         }
-        return except.toString();
+
+        private String except(Access.Part part) {
+            StringJoiner except = new StringJoiner("; ", " (except ", ")");
+            List<Access.Kept> kept = new ArrayList<>(part.except());
+            if (kept.removeIf(Access.Kept::isStock)) {
+                except.add("what Kubernetes gives everyone");
+            }
+            for (Access.Kept each : kept.subList(0, Math.min(kept.size(), EXCEPTIONS_SHOWN))) {
+                except.add(
+                        each.namespaces().isEmpty()
+                                ? words(each.rule())
+                                : (areAlike(each.rule(), part.rule()) ? "" : words(each.rule()) + " ")
+                                        + namespaces(each.namespaces()));
+            }
+            if (kept.size() > EXCEPTIONS_SHOWN) {
+                except.add("and " + (kept.size() - EXCEPTIONS_SHOWN) + " more, which -o json lists");
+            }
+            return except.toString();
+        }
+
+        /** Whether they differ at most in the order of their words. */
+        private static boolean areAlike(Rule a, Rule b) {
+            return a.equals(b)
+                    || (a.resources().containsAll(b.resources())
+                            && PermissionSet.ofRules(List.of(a)).equals(PermissionSet.ofRules(List.of(b))));
+        }
+
+        private static String namespaces(List<Scope> scopes) {
+            return (scopes.size() == 1 ? "in namespace " : "in namespaces ")
+                    + Phrases.some(scopes.stream().map(Scope::field).toList(), NAMESPACES_SHOWN);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.rolewright.io.answer;
 
+import dev.rolewright.core.diff.Access;
 import dev.rolewright.core.diff.AccessDiff;
 import dev.rolewright.core.diff.RiskDiff;
 import dev.rolewright.core.finding.Severity;
@@ -7,10 +8,10 @@ import dev.rolewright.core.risk.Hazard;
 import dev.rolewright.core.risk.Holder;
 import dev.rolewright.core.risk.Route;
 import dev.rolewright.io.render.Terminal;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A comparison of two policies as a comment for a pull request. Whatever came from the input is in a code span. */
 public final class DiffMarkdown {
@@ -18,6 +19,9 @@ public final class DiffMarkdown {
     private static final int LIMIT = 60_000;
 
     private final StringBuilder text = new StringBuilder();
+    /** That of the current table, until its first row is written. */
+    private String heading = "";
+
     private int leftOut;
 
     private DiffMarkdown() {}
@@ -30,7 +34,8 @@ public final class DiffMarkdown {
                 .append('\n');
         page.paths(risks.added());
         page.risks(risks.added());
-        page.access(access);
+        page.access("Gained", access, AccessDiff.Change::gained);
+        page.access("Lost", access, AccessDiff.Change::lost);
         if (page.leftOut > 0) {
             page.text
                     .append("\n")
@@ -41,74 +46,71 @@ public final class DiffMarkdown {
     }
 
     private void paths(List<Holder> holders) {
-        List<List<String>> rows = new ArrayList<>();
+        begin("New paths", "Subject", "Reaches", "Steps");
         for (Holder holder : holders) {
             Route route = holder.route();
             if (route != null) {
-                StringJoiner steps = new StringJoiner("<br>");
-                route.steps()
-                        .forEach(step -> steps.add(code(step.toString()) + " at "
-                                + code(step.origin().describe())));
-                rows.add(List.of(code(holder.name()), "**" + route.goal() + "**", steps.toString()));
+                add(() -> row(code(holder.name()), "**" + route.goal() + "**", steps(route)));
             }
         }
-        table("New paths", List.of("Subject", "Reaches", "Steps"), rows);
+    }
+
+    private static String steps(Route route) {
+        StringJoiner steps = new StringJoiner("<br>");
+        for (Route.Step step : route.steps()) {
+            steps.add(code(step.toString()) + " at " + code(step.origin().describe()));
+        }
+        return steps.toString();
     }
 
     private void risks(List<Holder> holders) {
-        List<List<String>> rows = new ArrayList<>();
+        begin("New risks", "Severity", "Code", "Finding", "Source");
         for (Holder holder : holders) {
             for (Hazard hazard : holder.hazards()) {
                 String label = hazard.severity().label();
-                rows.add(List.of(
+                add(() -> row(
                         hazard.severity().isAtLeast(Severity.HIGH) ? "**" + label + "**" : label,
                         hazard.risk().code(),
                         code(holder.name() + " " + hazard.phrase()),
                         code(hazard.origin().describe())));
             }
         }
-        table("New risks", List.of("Severity", "Code", "Finding", "Source"), rows);
     }
 
-    private void access(AccessDiff access) {
-        List<List<String>> gains = new ArrayList<>();
-        List<List<String>> losses = new ArrayList<>();
-        for (AccessDiff.Change change : access.changes()) {
-            for (DiffLine line : DiffLine.of(change)) {
-                (line.gained() ? gains : losses)
-                        .add(List.of(
-                                code(change.subject().toString()),
-                                code(line.rights() + line.except()),
-                                line.scope().isCluster()
-                                        ? "cluster-wide"
-                                        : code(line.scope().field()),
-                                code(line.origin().describe())));
-            }
-        }
-        List<String> headings = List.of("Subject", "Rights", "Where", "Source");
-        table("Gained", headings, gains);
-        table("Lost", headings, losses);
-    }
-
-    private void table(String title, List<String> headings, List<List<String>> rows) {
-        if (!rows.isEmpty() && text.length() < LIMIT) {
-            text.append("\n#### ")
-                    .append(title)
-                    .append("\n\n")
-                    .append(row(headings))
-                    .append(row(Collections.nCopies(headings.size(), "---")));
-        }
-        for (List<String> cells : rows) {
-            String row = row(cells);
-            if (leftOut == 0 && text.length() + row.length() < LIMIT) {
-                text.append(row);
-            } else {
-                leftOut++;
+    private void access(String title, AccessDiff diff, Function<AccessDiff.Change, List<Access>> side) {
+        begin(title, "Subject", "Rights", "Where", "Source");
+        DiffLine.Wording wording = new DiffLine.Wording();
+        for (AccessDiff.Change change : diff.changes()) {
+            for (Access access : side.apply(change)) {
+                for (DiffLine line : wording.of(access)) {
+                    add(() -> row(
+                            code(change.subject().toString()),
+                            code(line.rights() + line.except()),
+                            access.scope().isCluster()
+                                    ? "cluster-wide"
+                                    : code(access.scope().field()),
+                            code(line.place())));
+                }
             }
         }
     }
 
-    private static String row(List<String> cells) {
+    private void begin(String title, String... columns) {
+        heading = "\n#### " + title + "\n\n" + row(columns) + "|" + " --- |".repeat(columns.length) + "\n";
+    }
+
+    /** Once a row does not fit, the rest are only counted. */
+    private void add(Supplier<String> row) {
+        String more = leftOut == 0 ? heading + row.get() : "";
+        if (leftOut == 0 && text.length() + more.length() < LIMIT) {
+            text.append(more);
+            heading = "";
+        } else {
+            leftOut++;
+        }
+    }
+
+    private static String row(String... cells) {
         return "| " + String.join(" | ", cells) + " |\n";
     }
 

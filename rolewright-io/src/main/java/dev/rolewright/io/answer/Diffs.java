@@ -3,11 +3,13 @@ package dev.rolewright.io.answer;
 import dev.rolewright.core.diff.Access;
 import dev.rolewright.core.diff.AccessDiff;
 import dev.rolewright.core.diff.RiskDiff;
+import dev.rolewright.core.engine.Grant;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.risk.Holder;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.Terminal;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A comparison of two policies, as text and as JSON. */
@@ -17,18 +19,28 @@ public final class Diffs {
 
     private Diffs() {}
 
-    public static void print(AccessDiff access, RiskDiff risks, Terminal out) {
+    /** The first half of the text, which need not wait for the risks. */
+    public static void printAccess(AccessDiff access, Terminal out) {
+        DiffLine.Wording wording = new DiffLine.Wording();
         for (AccessDiff.Change change : access.changes()) {
             out.line(Terminal.Style.STRONG, change.subject().toString());
-            for (DiffLine line : DiffLine.of(change)) {
-                out.print(
-                                line.gained() ? Terminal.Style.ADDED : Terminal.Style.REMOVED,
-                                (line.gained() ? "  + " : "  - ") + line.rights() + " " + line.scope() + line.except())
-                        .print(" ")
-                        .line(Terminal.Style.PLACE, "(" + line.origin().describe() + ")");
-            }
+            change.gained().forEach(gain -> print(Terminal.Style.ADDED, "  + ", gain.scope(), wording.of(gain), out));
+            change.lost().forEach(loss -> print(Terminal.Style.REMOVED, "  - ", loss.scope(), wording.of(loss), out));
             out.line();
         }
+    }
+
+    private static void print(Terminal.Style style, String sign, Scope scope, List<DiffLine> lines, Terminal out) {
+        String where = " " + scope;
+        for (DiffLine line : lines) {
+            out.print(style, sign, line.rights(), where, line.except())
+                    .place(line.place())
+                    .line();
+        }
+    }
+
+    /** The second half: what is new, and the totals. */
+    public static void printRisks(AccessDiff access, RiskDiff risks, Terminal out) {
         if (!risks.added().isEmpty()) {
             out.line(Terminal.Style.BAD, "New risks and paths").line();
             new Hazards(out, true).blocks(risks.added());
@@ -77,31 +89,34 @@ public final class Diffs {
         return Json.object()
                 .put("subject", change.subject().principal())
                 .put("subjectKind", change.subject().kind().label())
-                .put("gained", change.gained().stream().map(Diffs::json).toList())
-                .put("lost", change.lost().stream().map(Diffs::json).toList());
+                .put("gained", json(change.gained()))
+                .put("lost", json(change.lost()));
     }
 
-    private static Json json(Access.Kept kept) {
-        List<Scope> scopes = kept.scopes();
+    private static List<Json> json(List<Access> all) {
+        List<Json> entries = new ArrayList<>();
+        for (Access access : all) {
+            for (Access.Part part : access.parts()) {
+                Grant grant = access.grant(part);
+                List<Json> except = part.except().stream()
+                        .map(kept -> json(kept, access.scope()))
+                        .toList();
+                entries.add(Json.of(part.rule())
+                        .put("namespace", access.scope().namespace())
+                        .put("except", except.isEmpty() ? null : except)
+                        .put("binding", grant.binding().toString())
+                        .put("role", grant.source().toString())
+                        .putOrigin(grant.origin()));
+            }
+        }
+        return entries;
+    }
+
+    private static Json json(Access.Kept kept, Scope ofAccess) {
+        List<Scope> scopes = ofAccess.isCluster() ? kept.namespaces() : List.of(ofAccess);
+        List<String> listed =
+                scopes.stream().limit(NAMESPACES_LISTED).map(Scope::field).toList();
         Json json = Json.of(kept.rule());
-        return scopes.get(0).isCluster()
-                ? json
-                : json.put(
-                                "namespaces",
-                                scopes.stream()
-                                        .limit(NAMESPACES_LISTED)
-                                        .map(Scope::field)
-                                        .toList())
-                        .put("namespaceCount", scopes.size());
-    }
-
-    private static Json json(Access access) {
-        List<Json> except = access.except().stream().map(Diffs::json).toList();
-        return Json.of(access.rule())
-                .put("namespace", access.scope().namespace())
-                .put("except", except.isEmpty() ? null : except)
-                .put("binding", access.grant().binding().toString())
-                .put("role", access.grant().source().toString())
-                .putOrigin(access.grant().origin());
+        return scopes.isEmpty() ? json : json.put("namespaces", listed).put("namespaceCount", scopes.size());
     }
 }

@@ -206,7 +206,7 @@ public final class Hazards {
     }
 
     private void place(Origin origin) {
-        out.print(" ").line(Terminal.Style.PLACE, "(" + origin.describe() + ")");
+        out.place(origin.describe()).line();
     }
 
     public static List<Finding> findings(List<Holder> holders) {

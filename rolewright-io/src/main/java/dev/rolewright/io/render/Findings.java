@@ -43,7 +43,7 @@ public final class Findings {
     private static void printPlaced(Finding.Related related, Terminal out) {
         out.print(related.label());
         if (!(related.origin() instanceof Origin.Unwritten)) {
-            out.print(" ").print(Terminal.Style.PLACE, "(" + related.origin().describe() + ")");
+            out.place(related.origin().describe());
         }
         out.line();
     }

@@ -44,10 +44,20 @@ public final class Terminal {
         return verbatim(escaped(text));
     }
 
-    public Terminal print(Style style, String text) {
-        return coloured && style != Style.PLAIN
-                ? verbatim("\033[" + style.code + "m").print(text).verbatim("\033[0m")
-                : print(text);
+    public Terminal print(Style style, String... pieces) {
+        boolean marked = coloured && style != Style.PLAIN;
+        if (marked) {
+            verbatim("\033[" + style.code + "m");
+        }
+        for (String piece : pieces) {
+            print(piece);
+        }
+        return marked ? verbatim("\033[0m") : this;
+    }
+
+    /** Says in brackets where the text before it comes from. */
+    public Terminal place(String place) {
+        return verbatim(" ").print(Style.PLACE, "(", place, ")");
     }
 
     public Terminal line() {
@@ -109,18 +119,24 @@ public final class Terminal {
 
     /** Spells out control characters, line ends, and the marks that reorder or hide text. Tabs stay. */
     public static String escaped(String text) {
-        StringBuilder safe = null;
-        for (int i = 0; i < text.length(); i++) {
+        int length = text.length();
+        int plain = 0;
+        while (plain < length && (char) (text.charAt(plain) - ' ') <= '~' - ' ') {
+            plain++;
+        }
+        if (plain == length) {
+            return text;
+        }
+        StringBuilder safe = new StringBuilder(length).append(text, 0, plain);
+        for (int i = plain; i < length; i++) {
             char c = text.charAt(i);
-            boolean unsafe = isUnsafe(c) && c != '\t';
-            if (unsafe && safe == null) {
-                safe = new StringBuilder(text.substring(0, i));
-            }
-            if (safe != null) {
-                safe.append(!unsafe ? String.valueOf(c) : c == '\n' ? "\\n" : String.format("\\u%04x", (int) c));
+            if (c == '\t' || !isUnsafe(c)) {
+                safe.append(c);
+            } else {
+                safe.append(c == '\n' ? "\\n" : String.format("\\u%04x", (int) c));
             }
         }
-        return safe == null ? text : safe.toString();
+        return safe.toString();
     }
 
     /** Whether a character must never reach a terminal as it is. */

@@ -1,0 +1,97 @@
+package dev.rolewright.core.diff;
+
+import dev.rolewright.core.engine.SourcedRule;
+import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.Rule;
+import dev.rolewright.core.model.Scope;
+import dev.rolewright.core.model.Subject;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the bindings that name one user or one group give it. Namespaces with the same rules are taken together, and
+ * answers are kept, since a catch-all group may be bound in thousands and is asked about for each of its members.
+ */
+final class OwnRights {
+    private final List<RuleList> clusterWide = new ArrayList<>(0);
+    private final SortedMap<Scope, List<RuleList>> byNamespace = new TreeMap<>();
+    private final Map<Rule, List<Access.Kept>> answers = new HashMap<>();
+    private @Nullable Map<List<RuleList>, List<Scope>> namespacesByRules;
+
+    OwnRights(RuleList.Pool pool, Subject subject, List<Binding> bindings) {
+        for (Binding binding : bindings) {
+            List<RuleList> lists = binding.scope().isCluster()
+                    ? clusterWide
+                    : byNamespace.computeIfAbsent(binding.scope(), absent -> new ArrayList<>(2));
+            if (subject.isCatchAll() && binding.metadata().isBuiltIn()) {
+                addStockApart(pool.policy.rulesInForce(binding.roleId()), lists);
+            } else {
+                lists.add(pool.of(binding.roleId()));
+            }
+        }
+    }
+
+    private static void addStockApart(List<SourcedRule> rules, List<RuleList> into) {
+        List<Rule> stock = new ArrayList<>();
+        List<Rule> added = new ArrayList<>();
+        for (SourcedRule rule : rules) {
+            (rule.source().metadata().isBuiltIn() ? stock : added).add(rule.rule());
+        }
+        into.add(new RuleList(stock, true));
+        into.add(new RuleList(added, false));
+    }
+
+    /** Adds the lists that apply at that scope and may have something in common with {@code wanted}. */
+    void addOverlapping(RuleList wanted, Scope scope, List<RuleList> into) {
+        for (List<RuleList> lists : List.of(clusterWide, byNamespace.getOrDefault(scope, List.of()))) {
+            for (RuleList held : lists) {
+                if (held.mayOverlap(wanted)) {
+                    into.add(held);
+                }
+            }
+        }
+    }
+
+    /**
+     * The parts of a cluster-wide rule that are held in some namespaces.
+     *
+     * @param common what such a rule has in common with all that one namespace gives
+     */
+    List<Access.Kept> inNamespaces(Rule wide, BiFunction<Rule, List<RuleList>, List<Rule>> common) {
+        return byNamespace.isEmpty() ? List.of() : answers.computeIfAbsent(wide, absent -> search(wide, common));
+    }
+
+    private List<Access.Kept> search(Rule wide, BiFunction<Rule, List<RuleList>, List<Rule>> common) {
+        Map<Rule, List<Scope>> found = new LinkedHashMap<>();
+        namespacesByRules().forEach((lists, namespaces) -> {
+            for (Rule rule : common.apply(wide, lists)) {
+                found.computeIfAbsent(rule, absent -> new ArrayList<>()).addAll(namespaces);
+            }
+        });
+        List<Access.Kept> kept = new ArrayList<>(found.size());
+        found.forEach((rule, namespaces) -> {
+            namespaces.sort(null);
+            kept.add(new Access.Kept(namespaces, rule, false));
+        });
+        return kept;
+    }
+
+    private Map<List<RuleList>, List<Scope>> namespacesByRules() {
+        if (namespacesByRules == null) {
+            namespacesByRules = new LinkedHashMap<>();
+            for (Map.Entry<Scope, List<RuleList>> local : byNamespace.entrySet()) {
+                namespacesByRules
+                        .computeIfAbsent(local.getValue(), absent -> new ArrayList<>())
+                        .add(local.getKey());
+            }
+        }
+        return namespacesByRules;
+    }
+}

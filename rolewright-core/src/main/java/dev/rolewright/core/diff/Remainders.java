@@ -1,0 +1,111 @@
+package dev.rolewright.core.diff;
+
+import dev.rolewright.core.engine.Overlap;
+import dev.rolewright.core.engine.PermissionSet;
+import dev.rolewright.core.model.ApiCatalog;
+import dev.rolewright.core.model.Permission;
+import dev.rolewright.core.model.Rule;
+import dev.rolewright.core.query.ResourceType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Rules less rules. The same roles meet again in namespace after namespace, so every result is kept. */
+final class Remainders {
+    /** What is left of a role, and whether that is all of it. */
+    record Left(List<Access.Part> parts, boolean isWhole) {}
+
+    private final ApiCatalog catalog;
+    private final Map<List<Object>, Left> ofRoles = new HashMap<>();
+    private final Map<List<Object>, List<Access.Part>> ofRules = new HashMap<>();
+    private final Map<List<Object>, List<Rule>> inNamespaces = new HashMap<>();
+
+    Remainders(ApiCatalog catalog) {
+        this.catalog = catalog;
+    }
+
+    /** A request for a URL is in no namespace, so only a role that is bound cluster-wide has any URL left. */
+    Left of(RuleList role, boolean clusterWide, List<RuleList> held) {
+        return ofRoles.computeIfAbsent(List.of(role, clusterWide, held), absent -> {
+            List<Access.Part> parts = new ArrayList<>();
+            boolean whole = true;
+            for (int i = 0; i < role.rules.size(); i++) {
+                Rule rule = role.rules.get(i);
+                if (clusterWide || rule.nonResourceUrls().isEmpty()) {
+                    List<Access.Part> left = minus(role, i, held);
+                    whole &= left.size() == 1
+                            && left.get(0).rule().equals(rule)
+                            && left.get(0).except().isEmpty();
+                    parts.addAll(left);
+                }
+            }
+            return new Left(parts, whole);
+        });
+    }
+
+    /** Most rules are held as they stand or not at all, and need not be split into single permissions. */
+    private List<Access.Part> minus(RuleList role, int index, List<RuleList> held) {
+        Rule rule = role.rules.get(index);
+        List<Rule> stock = new ArrayList<>(0);
+        List<Rule> own = new ArrayList<>(0);
+        for (RuleList list : held) {
+            for (int i = 0; i < list.filters.length; i++) {
+                Rule both = (list.filters[i] & role.filters[index]) == 0 ? null : Overlap.of(rule, list.rules.get(i));
+                if (both != null && list.rules.get(i).equals(rule)) {
+                    return List.of();
+                } else if (both != null) {
+                    (list.isStock ? stock : own).add(both);
+                }
+            }
+        }
+        return stock.isEmpty() && own.isEmpty()
+                ? List.of(new Access.Part(index, rule, List.of()))
+                : ofRules.computeIfAbsent(List.of(role, index, stock, own), absent -> split(index, rule, stock, own));
+    }
+
+    /** The rules that are left, each with those exceptions that RBAC cannot spell. */
+    private static List<Access.Part> split(int index, Rule rule, List<Rule> stock, List<Rule> own) {
+        PermissionSet left = PermissionSet.ofRules(List.of(rule))
+                .minus(PermissionSet.ofRules(stock))
+                .minus(PermissionSet.ofRules(own));
+        List<Access.Part> parts = new ArrayList<>();
+        for (Rule each : left.toRules()) {
+            List<Access.Kept> except = new ArrayList<>(0);
+            Overlap.with(each, stock).forEach(kept -> except.add(new Access.Kept(List.of(), kept, true)));
+            Overlap.with(each, own).forEach(kept -> except.add(new Access.Kept(List.of(), kept, false)));
+            parts.add(new Access.Part(index, each, except));
+        }
+        return parts;
+    }
+
+    /** What RoleBindings to those roles give of a rule. They give no nodes or URLs, even where they name them. */
+    List<Rule> keptByRoleBindings(Rule wide, List<RuleList> roles) {
+        long filter = Overlap.filter(wide);
+        List<Rule> candidates = new ArrayList<>(0);
+        for (RuleList role : roles) {
+            for (int i = 0; i < role.filters.length; i++) {
+                if ((role.filters[i] & filter) != 0) {
+                    candidates.add(role.rules.get(i));
+                }
+            }
+        }
+        return candidates.isEmpty()
+                ? List.of()
+                : inNamespaces.computeIfAbsent(List.of(wide, candidates), absent -> inEffect(wide, candidates));
+    }
+
+    private List<Rule> inEffect(Rule wide, List<Rule> local) {
+        List<Rule> kept = new ArrayList<>(0);
+        for (Rule both : Overlap.with(wide, local)) {
+            List<Permission> all = both.permissions();
+            List<Permission> effective = new ArrayList<>(all);
+            effective.removeIf(permission -> !ResourceType.worksInANamespace(permission, catalog));
+            kept.addAll(
+                    effective.size() == all.size()
+                            ? List.of(both)
+                            : PermissionSet.of(effective).toRules());
+        }
+        return kept;
+    }
+}
