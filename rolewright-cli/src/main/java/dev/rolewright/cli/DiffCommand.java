@@ -23,14 +23,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** {@code diff}: who gains or loses what between two inputs. */
 final class DiffCommand implements Command {
     private static final String[] GATES = {"access", "risk", "low", "medium", "high", "critical", "change", "never"};
+
+    /** All that is kept of the two audits. */
+    private record Risks(RiskDiff diff, int newlySilenced) {
+        static Risks between(Audit then, Audit now) {
+            return new Risks(
+                    Meanwhile.both(() -> RiskDiff.added(then, now), () -> RiskDiff.added(now, then), RiskDiff::new),
+                    now.silenced() - then.silenced());
+        }
+    }
 
     private final InputOptions input;
     private final DiffSide before;
@@ -63,21 +69,23 @@ final class DiffCommand implements Command {
         String format = output.oneOf("text", "markdown", "json");
         String gate = failOn.oneOf(GATES);
         List<Policy> policies = load(console);
-        CompletableFuture<AccessDiff> meanwhile =
-                CompletableFuture.supplyAsync(() -> AccessDiff.between(policies.get(0), policies.get(1)));
-        List<Audit> audits = both(() -> Audit.of(policies.get(0)), () -> Audit.of(policies.get(1)));
-        RiskDiff risks = RiskDiff.between(audits.get(0), audits.get(1));
-        AccessDiff access = resultOf(meanwhile);
+        Policy then = policies.get(0);
+        Policy now = policies.get(1);
+        AccessDiff access =
+                Meanwhile.both(() -> AccessDiff.gains(then, now), () -> AccessDiff.gains(now, then), AccessDiff::of);
+        Meanwhile<Risks> audit =
+                Meanwhile.start(() -> Meanwhile.both(() -> Audit.of(then), () -> Audit.of(now), Risks::between));
+        if (format.equals("text")) {
+            Diffs.printAccess(access, console.out());
+        }
+        RiskDiff risks = audit.result().diff;
         switch (format) {
             case "json" -> Diffs.toJson(access, risks).print(console.out());
             case "markdown" -> console.out().verbatim(DiffMarkdown.of(access, risks));
-            default -> {
-                Diffs.printAccess(access, console.out());
-                Diffs.printRisks(access, risks, console.out());
-            }
+            default -> Diffs.printRisks(access, risks, console.out());
         }
         // A change could otherwise hide a risk from its reviewer by the annotation that it brings along.
-        int silenced = audits.get(1).silenced() - audits.get(0).silenced();
+        int silenced = audit.result().newlySilenced;
         if (silenced > 0) {
             console.note(silenced + " more silenced by the annotation " + Metadata.IGNORE);
         }
@@ -118,9 +126,16 @@ final class DiffCommand implements Command {
         FileTexts files = new FileTexts(console.host());
         String namespace = cluster == null ? null : cluster.namespace();
         SharedPieces pieces = new SharedPieces();
-        List<Policy> policies = both(
+        List<Policy> policies = Meanwhile.both(
                 () -> Policy.of(before.load(files, pieces, oldBase, namespace)),
-                () -> Policy.of(after.load(files, pieces, newBase, namespace)));
+                () -> Policy.of(after.load(files, pieces, newBase, namespace)),
+                List::of);
+        reportFindings(policies, console);
+        return policies;
+    }
+
+    /** One side may show nothing of the managed cluster, but not every side that is read from files. */
+    private void reportFindings(List<Policy> policies, Console console) {
         List<Finding> lacks = new ArrayList<>();
         for (Policy policy : policies) {
             Map<Boolean, List<Finding>> findings =
@@ -131,29 +146,6 @@ final class DiffCommand implements Command {
         boolean bothAreRead = !input.inputs().paths().isEmpty() || (before.hasFiles() && after.hasFiles());
         if (lacks.size() == (bothAreRead ? 2 : 1)) {
             throw new CannotRun(lacks.stream().distinct().toList());
-        }
-        return policies;
-    }
-
-    /** Works on both sides at once. If both fail, the old side's failure is the one that is told. */
-    private static <T> List<T> both(Supplier<T> first, Supplier<T> second) {
-        CompletableFuture<T> later = CompletableFuture.supplyAsync(second);
-        try {
-            return List.of(first.get(), resultOf(later));
-        } finally {
-            // It may have a temporary folder to remove.
-            Boolean unused = later.handle((result, failure) -> true).join();
-        }
-    }
-
-    private static <T> T resultOf(CompletableFuture<T> work) {
-        try {
-            return work.join();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 }

@@ -1,17 +1,11 @@
 package dev.rolewright.core.diff;
 
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.model.Binding;
-import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * Who gains and who loses which rights. It is empty exactly when the two policies decide every request alike, for
@@ -26,51 +20,28 @@ public record AccessDiff(List<Change> changes) {
     public record Change(Subject subject, List<Access> gained, List<Access> lost) {}
 
     public static AccessDiff between(Policy before, Policy after) {
-        ChangedBindings changed = new ChangedBindings(before, after);
-        Map<Subject, List<Binding>> had = bySubject(changed.before(), subject -> true);
-        Map<Subject, List<Binding>> has = bySubject(changed.after(), subject -> true);
-        Set<Subject> subjects = new HashSet<>(had.keySet());
-        subjects.addAll(has.keySet());
-        // Its members are allowed everything before any binding is looked at.
-        subjects.remove(Subject.group(Identity.MASTERS));
+        return of(gains(before, after), gains(after, before));
+    }
 
-        Predicate<Subject> counts = subject -> subject.isGroup() || subjects.contains(subject);
-        RuleList.Pool then = new RuleList.Pool(before);
-        RuleList.Pool now = new RuleList.Pool(after);
-        Subtraction gains =
-                new Subtraction(now, then, bySubject(before.snapshot().bindings(), counts));
-        Subtraction losses =
-                new Subtraction(then, now, bySubject(after.snapshot().bindings(), counts));
+    /** One half of a diff, by subject: with the policies swapped, the losses. The two can be worked out at once. */
+    public static Map<Subject, List<Access>> gains(Policy before, Policy after) {
+        return Subtraction.of(after, before);
+    }
+
+    public static AccessDiff of(Map<Subject, List<Access>> gains, Map<Subject, List<Access>> losses) {
         List<Change> changes = new ArrayList<>();
-        for (Subject subject : subjects) {
-            List<Access> gained = gains.of(subject, has.getOrDefault(subject, List.of()));
-            List<Access> lost = losses.of(subject, had.getOrDefault(subject, List.of()));
-            if (!gained.isEmpty() || !lost.isEmpty()) {
-                gained.sort(Comparator.comparing(Access::scope));
-                lost.sort(Comparator.comparing(Access::scope));
-                changes.add(new Change(subject, gained, lost));
+        gains.forEach(
+                (subject, gained) -> changes.add(new Change(subject, gained, losses.getOrDefault(subject, List.of()))));
+        losses.forEach((subject, lost) -> {
+            if (!gains.containsKey(subject)) {
+                changes.add(new Change(subject, List.of(), lost));
             }
-        }
+        });
         changes.sort(Comparator.comparing(Change::subject));
         return new AccessDiff(changes);
     }
 
     public boolean hasGains() {
         return changes.stream().anyMatch(change -> !change.gained.isEmpty());
-    }
-
-    private static Map<Subject, List<Binding>> bySubject(List<Binding> bindings, Predicate<Subject> wanted) {
-        Map<Subject, List<Binding>> bySubject = new HashMap<>();
-        for (Binding binding : bindings) {
-            for (Subject named : binding.subjects()) {
-                Subject subject = named.canonical();
-                if (wanted.test(subject)) {
-                    bySubject
-                            .computeIfAbsent(subject, absent -> new ArrayList<>(2))
-                            .add(binding);
-                }
-            }
-        }
-        return bySubject;
     }
 }

@@ -11,51 +11,31 @@ import java.util.Map;
 
 /** The bindings through which two policies can differ: all but those that give the same rules to the same subjects. */
 public final class ChangedBindings {
-    private final Policy before;
-    private final Policy after;
-    private final List<Binding> old = new ArrayList<>();
-    private final List<Binding> fresh = new ArrayList<>();
-    private final Map<ObjectId, Boolean> unchangedRoles = new HashMap<>();
+    private ChangedBindings() {}
 
-    public ChangedBindings(Policy before, Policy after) {
-        this.before = before;
-        this.after = after;
-        Map<ObjectId, Binding> unmatched =
+    /** Those of {@code after}, in its order. Every gain comes through one of them. */
+    public static List<Binding> between(Policy before, Policy after) {
+        Map<ObjectId, Binding> earlier =
                 new HashMap<>(before.snapshot().bindings().size() * 2);
         for (Binding binding : before.snapshot().bindings()) {
-            unmatched.put(binding.id(), binding);
+            earlier.put(binding.id(), binding);
         }
+        Map<ObjectId, Boolean> sameRules = new HashMap<>();
+        List<Binding> changed = new ArrayList<>();
         for (Binding binding : after.snapshot().bindings()) {
-            Binding earlier = unmatched.get(binding.id());
-            if (earlier != null
-                    && earlier.roleRef().equals(binding.roleRef())
-                    && earlier.subjects().equals(binding.subjects())
-                    && unchangedRoles.computeIfAbsent(binding.roleId(), this::hasSameRules)) {
-                unmatched.remove(binding.id());
-            } else {
-                fresh.add(binding);
+            Binding other = earlier.get(binding.id());
+            if (other == null
+                    || !other.roleRef().equals(binding.roleRef())
+                    || !other.subjects().equals(binding.subjects())
+                    || !sameRules.computeIfAbsent(
+                            binding.roleId(), role -> areEqual(before.rulesInForce(role), after.rulesInForce(role)))) {
+                changed.add(binding);
             }
         }
-        for (Binding binding : before.snapshot().bindings()) {
-            if (unmatched.containsKey(binding.id())) {
-                old.add(binding);
-            }
-        }
+        return changed;
     }
 
-    /** Those of the earlier policy, in its order. Every loss comes through one of them. */
-    public List<Binding> before() {
-        return List.copyOf(old);
-    }
-
-    /** Those of the later policy, in its order. Every gain comes through one of them. */
-    public List<Binding> after() {
-        return List.copyOf(fresh);
-    }
-
-    private boolean hasSameRules(ObjectId role) {
-        List<SourcedRule> these = before.rulesInForce(role);
-        List<SourcedRule> those = after.rulesInForce(role);
+    private static boolean areEqual(List<SourcedRule> these, List<SourcedRule> those) {
         boolean same = these.size() == those.size();
         for (int i = 0; same && i < these.size(); i++) {
             same = these.get(i).rule().equals(those.get(i).rule());

@@ -13,7 +13,7 @@ import java.util.List;
  */
 public record RiskDiff(List<Holder> added, List<Holder> removed) {
     public static RiskDiff between(Audit before, Audit after) {
-        return new RiskDiff(beyond(after, before), beyond(before, after));
+        return new RiskDiff(added(before, after), added(after, before));
     }
 
     /** Whether a route, or a risk of that severity or worse, is new. */
@@ -21,10 +21,11 @@ public record RiskDiff(List<Holder> added, List<Holder> removed) {
         return added.stream().anyMatch(holder -> holder.severity().isAtLeast(threshold));
     }
 
-    private static List<Holder> beyond(Audit audit, Audit other) {
-        KnownRisks known = new KnownRisks(other.holders());
+    /** One half of a diff: with the audits swapped, what is removed. The two can be worked out at once. */
+    public static List<Holder> added(Audit before, Audit after) {
+        KnownRisks known = new KnownRisks(before.holders());
         List<Holder> beyond = new ArrayList<>();
-        for (Holder holder : audit.holders()) {
+        for (Holder holder : after.holders()) {
             Holder left = known.newIn(holder);
             if (left.route() != null || !left.hazards().isEmpty()) {
                 beyond.add(left);

@@ -7,11 +7,14 @@ import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The access of one policy, less that of another. */
 final class Subtraction {
@@ -21,18 +24,51 @@ final class Subtraction {
     private final Remainders remainders;
     private final Map<Subject, OwnRights> ofGroups = new HashMap<>();
 
-    /** @param held the bindings of the subtrahend that name each group, and each subject that will be asked about */
-    Subtraction(RuleList.Pool minuend, RuleList.Pool subtrahend, Map<Subject, List<Binding>> held) {
-        heldBindings = held;
-        this.minuend = minuend;
-        this.subtrahend = subtrahend;
-        remainders = new Remainders(subtrahend.policy.snapshot().catalog());
+    private Subtraction(Policy minuend, Policy subtrahend, Set<Subject> asked) {
+        this.minuend = new RuleList.Pool(minuend);
+        this.subtrahend = new RuleList.Pool(subtrahend);
+        heldBindings =
+                bySubject(subtrahend.snapshot().bindings(), subject -> subject.isGroup() || asked.contains(subject));
+        remainders = new Remainders(subtrahend.snapshot().catalog());
+    }
+
+    /** Each subject's is sorted by scope, and not empty. */
+    static Map<Subject, List<Access>> of(Policy minuend, Policy subtrahend) {
+        // Members of system:masters are allowed everything before any binding is looked at.
+        Subject masters = Subject.group(Identity.MASTERS);
+        Map<Subject, List<Binding>> changed =
+                bySubject(ChangedBindings.between(subtrahend, minuend), subject -> !subject.equals(masters));
+        Subtraction subtraction = new Subtraction(minuend, subtrahend, changed.keySet());
+        Map<Subject, List<Access>> bySubject = new LinkedHashMap<>();
+        changed.forEach((subject, bindings) -> {
+            List<Access> excess = subtraction.excess(subject, bindings);
+            if (!excess.isEmpty()) {
+                excess.sort(Comparator.comparing(Access::scope));
+                bySubject.put(subject, excess);
+            }
+        });
+        return bySubject;
+    }
+
+    private static Map<Subject, List<Binding>> bySubject(List<Binding> bindings, Predicate<Subject> wanted) {
+        Map<Subject, List<Binding>> bySubject = new LinkedHashMap<>();
+        for (Binding binding : bindings) {
+            for (Subject named : binding.subjects()) {
+                Subject subject = named.canonical();
+                if (wanted.test(subject)) {
+                    bySubject
+                            .computeIfAbsent(subject, absent -> new ArrayList<>(2))
+                            .add(binding);
+                }
+            }
+        }
+        return bySubject;
     }
 
     /** What those bindings give the subject beyond all that it has in the other policy, its groups' rights included. */
-    List<Access> of(Subject subject, List<Binding> bindings) {
+    private List<Access> excess(Subject subject, List<Binding> bindings) {
         List<Access> excess = new ArrayList<>(bindings.size());
-        List<OwnRights> held = bindings.isEmpty() ? List.of() : rightsOf(subject);
+        List<OwnRights> held = rightsOf(subject);
         Set<Map.Entry<Scope, ObjectId>> done = new HashSet<>();
         for (Binding binding : bindings) {
             ObjectId role = binding.roleId();

@@ -19,7 +19,7 @@ public record Gain(Subject subject, Scope scope, PermissionSet permissions) {
     /** Every gain, in the order of subjects and scopes. Only bindings that changed, or whose roles did, are compared. */
     public static List<Gain> between(Policy before, Policy after) {
         SortedMap<Subject, SortedSet<Scope>> touched = new TreeMap<>();
-        for (Binding binding : new ChangedBindings(before, after).after()) {
+        for (Binding binding : ChangedBindings.between(before, after)) {
             for (Subject subject : binding.subjects()) {
                 touched.computeIfAbsent(subject, absent -> new TreeSet<>()).add(binding.scope());
             }
