@@ -42,6 +42,11 @@ class AuditFormatsTest {
                 "[" + each(event -> event, ",\n") + "]",
                 each(event -> event.replace("{\"", "{\n  \"").replace("\":", "\": "), "\n"),
                 each(event -> "2025-06-01T08:00:00.000Z " + event, "\n"),
+                each(event -> "master-0.example.com " + event, "\n"),
+                each(event -> "[pod/kube-apiserver-a/kube-apiserver] " + event, "\n"),
+                each(event -> "{\"properties\":" + quoted("{\"log\":" + quoted(event) + "}") + "}", "\n"),
+                "[" + each(event -> "{\"@timestamp\":\"2025-06-01 08:00:00.000\",\"@message\":" + event + "}", ",")
+                        + "]",
                 each(event -> "EVENTS\t1\tkube-apiserver-audit-1\t" + event + "\t1748764800000", "\n"),
                 "{\n \"events\": [" + each(event -> "{\"timestamp\":1,\"message\":" + quoted(event) + "}", ",") + "]}",
                 each(
@@ -92,10 +97,97 @@ class AuditFormatsTest {
     }
 
     @Test
+    void tellsAnImpersonationInAzuresTableByTheSubjectThatWasAllowed() {
+        String row =
+                "{\"Verb\":\"list\",\"RequestUri\":\"/api/v1/%s\",\"RequestReceivedTime\":\"2025-06-01T08:00:00Z\","
+                        + "\"User\":{\"username\":\"gate\",\"groups\":[\"own\"]},\"Annotations\":{\"authorization.k8s.io/reason\":"
+                        + "\"RBAC: allowed by RoleBinding \\\"b/a\\\" of Role \\\"r\\\" to %s \\\"%s\\\"\"}}\n";
+        Run run = learn(row.formatted("pods", "User", "gate")
+                + row.formatted("nodes", "Group", "own")
+                + row.formatted("services", "ServiceAccount", "app/shop")
+                + row.formatted("secrets", "Group", "admins"));
+        assertThat(Granted.by(run))
+                .containsExactlyInAnyOrder(
+                        "gate: list pods",
+                        "gate: list nodes",
+                        "gate: impersonate serviceaccounts \"app\" in shop",
+                        "list services");
+        assertThat(run.err()).contains("User gate sends requests as another user");
+    }
+
+    @Test
+    void tellsAnApplyThatCreatedInGooglesEntriesByTheObjectsAge() {
+        String bodies =
+                "'request':{%s},'response':{'kind':'Service','metadata':{'creationTimestamp':'2025-06-01T%s:00Z'}},";
+        String services = "core/v1/namespaces/a/services/";
+        assertThat(Granted.by(learn(Event.ofGoogle(
+                                "patch", services + "new", bodies.formatted("'kind':'Service'", "08:00"))
+                        + Event.ofGoogle("patch", services + "old", bodies.formatted("'kind':'Service'", "07:59"))
+                        + Event.ofGoogle("patch", services + "merged", bodies.formatted("", "08:00")))))
+                .filteredOn(line -> line.startsWith("create"))
+                .containsExactly("create services \"new\" in a");
+    }
+
+    @Test
+    void readsWhatWasCopiedFromATerminal() {
+        String indented = each(event -> event.replace("{\"", "{\n  \"").replace("\":", "\": ") + "\n", "");
+        UnaryOperator<String> likeJq = json -> json.replaceAll("\"\\w+\"(?=:)|[{}]", "\033[1;34m$0\033[0m");
+        List<String> forms = List.of(
+                "$ cat audit.log\n" + LOG + "$ ",
+                likeJq.apply(LOG),
+                LOG.replace("secrets", "\033[01;31m\033[Ksecrets\033[m\033[K").repeat(400),
+                likeJq.apply(indented.repeat(400)),
+                "[kim@work logs]$ jq . audit.log\n" + indented + "[kim@work logs]$ ",
+                "PS C:\\> jq . audit.log\r\n" + indented.replace("\n", "\r\n"),
+                indented + "kim@work:~$ ",
+                "```json\n" + indented.replace("\n  ", "\n\u00a0\u00a0") + "```\n");
+        for (String form : forms) {
+            Run run = learn(form);
+            assertThat(Granted.by(run)).as("form %d", forms.indexOf(form)).isEqualTo(LEARNED);
+            assertThat(run.err()).doesNotContain("cut off");
+        }
+    }
+
+    @Test
+    void namesAFormThatIsNotRead() {
+        String cell = '"' + LOG.lines().findFirst().orElseThrow().replace("\"", "\"\"") + '"';
+        Map.of(
+                        "@timestamp,@message\n2025-06-01 08:00:00.000," + cell + "\n",
+                        "is CSV",
+                        "\"TimeGenerated [UTC]\",RequestUri,Verb\r\n\"6/1/2025, 8:00:00 AM\",/api,get\r\n",
+                        "is CSV",
+                        "insertId;protoPayload.methodName\n1;io.k8s.get\n",
+                        "is CSV",
+                        "---\ninsertId: a\nprotoPayload:\n  serviceName: k8s.io\n",
+                        "is YAML",
+                        "{\"tables\":[{\"name\":\"PrimaryResult\",\"columns\":[],\"rows\":[]}]}",
+                        "is a table")
+                .forEach((form, cause) -> {
+                    Run run = learn(form);
+                    assertThat(run.status()).isEqualTo(2);
+                    assertThat(run.err()).contains(cause, "Export it as JSON");
+                });
+    }
+
+    @Test
+    void readsTimesWithAnyZoneAndFractionOrNone() {
+        String time = "2025-06-01T08:00:00.000000Z";
+        for (String same : List.of("2025-06-01T08:00:00Z", "2025-06-01T10:00:00.000000999+02:00")) {
+            assertThat(learn(LOG.replace(time, same), "-o", "json")).isEqualTo(learn(LOG, "-o", "json"));
+        }
+        for (String none : List.of(LOG.replaceAll(",\"\\w+Timestamp\":\"[^\"]+\"", ""), LOG.replace("-06-", "-13-"))) {
+            assertThat(Granted.by(learn(none))).isEqualTo(LEARNED);
+            assertThat(learn(none).err()).doesNotContain(", from ");
+        }
+    }
+
+    @Test
     void readsFoldersOfRotatedPackedAndRecodedFiles() throws IOException {
         List<String> lines = LOG.lines().toList();
         Files.createDirectories(folder.resolve("logs/old"));
-        Files.write(folder.resolve("logs/old/audit-1.log.gz"), gzip(lines.get(0)));
+        Files.write(
+                folder.resolve("logs/old/audit-1.log.gz"),
+                gzip(gzip(lines.get(0).getBytes(StandardCharsets.UTF_8))));
         Files.writeString(folder.resolve("logs/audit-2.log"), lines.get(1), StandardCharsets.UTF_16);
         Files.writeString(folder.resolve("logs/audit.log"), "");
         Files.writeString(folder.resolve("logs/notes.txt"), "rotated daily\n");
@@ -141,7 +233,7 @@ class AuditFormatsTest {
 
     @Test
     void keepsWhatComesBeforeTheCutInAPackedFile() throws IOException {
-        byte[] packed = gzip(LOG.repeat(2000));
+        byte[] packed = gzip(LOG.repeat(2000).getBytes(StandardCharsets.UTF_8));
         Files.write(folder.resolve("cut.gz"), Arrays.copyOf(packed, packed.length / 2));
         Run run = Run.in(folder, "learn", "cut.gz");
         assertThat(Granted.by(run)).isEqualTo(LEARNED);
@@ -189,10 +281,10 @@ class AuditFormatsTest {
         return LOG.lines().map(envelope).collect(Collectors.joining(separator));
     }
 
-    private static byte[] gzip(String text) throws IOException {
+    private static byte[] gzip(byte[] content) throws IOException {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
-            out.write(text.getBytes(StandardCharsets.UTF_8));
+            out.write(content);
         }
         return packed.toByteArray();
     }

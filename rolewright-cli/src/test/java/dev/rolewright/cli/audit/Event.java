@@ -39,6 +39,16 @@ final class Event {
                 .collect(Collectors.joining());
     }
 
+    /** An allowed request as GKE logs it; {@code more} is further members of its payload, with apostrophes for quotes. */
+    static String ofGoogle(String verb, String resource, String more) {
+        return ("{'labels':{'authorization.k8s.io/decision':'allow'},'protoPayload':{" + more
+                        + "'authenticationInfo':{'principalEmail':'" + APP + "'},'methodName':'io.k8s.core.v1.any."
+                        + verb
+                        + "','resourceName':'" + resource
+                        + "','serviceName':'k8s.io','status':{}},'timestamp':'2025-06-01T08:00:00.5Z'}\n")
+                .replace('\'', '"');
+    }
+
     Event by(String other, String... groups) {
         user = user(other, Identity.impersonating(other, List.of(groups)).groups());
         return this;

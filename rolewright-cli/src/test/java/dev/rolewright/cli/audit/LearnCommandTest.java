@@ -164,13 +164,60 @@ class LearnCommandTest {
                 .containsExactlyInAnyOrder(
                         "gate: impersonate users \"kim\"",
                         "gate: impersonate groups \"dev\"",
+                        "gate: impersonate groups \"system:authenticated\"",
                         "gate: impersonate serviceaccounts \"app\" in shop",
                         "kim: list pods in shop",
                         "list services in shop");
         assertThat(Granted.by(learn(log, "--user", "kim"))).containsExactly("kim: list pods in shop");
         assertThat(Granted.by(learn(log, "--user", "gate", "--include-denied")))
-                .hasSize(4)
+                .hasSize(5)
                 .contains("gate: impersonate users \"root\"");
+    }
+
+    @Test
+    void rolesThatAllowAnImpersonationShowThatTheImpliedGroupWasNotAskedFor() throws IOException {
+        String role = READER.replace("[secrets], verbs: [get]", "[users], verbs: [impersonate]")
+                .replace("Role", "ClusterRole")
+                .replace("reader, namespace: shop", "reader");
+        Files.writeString(folder.resolve("rbac.yaml"), role);
+        assertThat(Granted.by(learn(log(Event.of("get /version").as("kim")), "-f", "rbac.yaml")))
+                .isEmpty();
+    }
+
+    @Test
+    void blockingAnOwnersDeletionNeedsItsFinalizers() {
+        String owned =
+                "{%s'metadata':{'ownerReferences':[{'apiVersion':'%s','kind':'%s','name':'o','blockOwnerDeletion':%b}]}}";
+        String whole = "'kind':'Service',";
+        String log = log(
+                "get /apis/example.com/v1/redis/o",
+                Event.of("create" + SHOP + "services").body(owned.formatted(whole, "apps/v1", "Deployment", true)),
+                Event.of("create" + SHOP + "services").body(owned.formatted(whole, "example.com/v1", "Redis", true)),
+                Event.of("create" + SHOP + "services").body(owned.formatted(whole, "v1", "Secret", false)),
+                Event.of("update" + SHOP + "services/s").body(owned.formatted(whole, "v1", "ConfigMap", true)),
+                Event.of("patch" + SHOP + "services/s").body(owned.formatted("", "v1", "Namespace", true)));
+        assertThat(Granted.by(learn(log)))
+                .filteredOn(line -> line.contains("finalizers") || line.contains("delete"))
+                .containsExactlyInAnyOrder(
+                        "update deployments.apps/finalizers \"o\" in shop",
+                        "update redis.example.com/finalizers \"o\"",
+                        "update namespaces/finalizers \"o\"");
+        assertThat(Granted.by(learn(log + log("list /apis/route.openshift.io/v1/routes"))))
+                .contains("delete services \"s\" in shop");
+    }
+
+    @Test
+    void onOpenShiftAControllerNeedsFinalizersThoughTheLogHasNoBodies() {
+        String log = log("update /apis/example.com/v1/widgets/w/status", "create" + SHOP + "services");
+        assertThat(Granted.by(learn(log))).hasSize(2);
+        assertThat(Granted.by(learn(log + log("list /apis/route.openshift.io/v1/routes"))))
+                .contains("update widgets.example.com/finalizers");
+    }
+
+    @Test
+    void aStreamByWebSocketNeedsCreateToo() {
+        assertThat(Granted.by(learn(log("get" + SHOP + "pods/p/exec?command=sh", "get" + SHOP + "pods/p/log"))))
+                .containsExactlyInAnyOrder("get pods/exec in shop", "create pods/exec in shop", "get pods/log in shop");
     }
 
     @Test

@@ -86,8 +86,11 @@ class ReplayOnServerTest {
         String wide = String.join(
                 "", CLIENTS.stream().map(name -> WIDE.replace("NAME", name)).toList());
         Files.writeString(folder.resolve("rbac.yaml"), wide);
-        try (ControlPlane plane =
-                ControlPlane.builder().audit("RequestResponse").controllers().start()) {
+        try (ControlPlane plane = ControlPlane.builder()
+                .apiServerFlags("--enable-admission-plugins=OwnerReferencesPermissionEnforcement")
+                .audit("RequestResponse")
+                .controllers()
+                .start()) {
             List.of("tools", "shop").forEach(plane::namespace);
             plane.apply(wide);
             work(plane);
@@ -141,6 +144,8 @@ class ReplayOnServerTest {
                         "--server-side",
                         "-f",
                         folder.resolve("web.yaml").toString())
+                .orFail();
+        kubectl.kubectl("get", "--raw=/version", "--as=kim", "--as-group=dev", "--as-group=system:authenticated")
                 .orFail();
         String replicaSets = "/apis/apps/v1/namespaces/shop/replicasets";
         try (Daemon controller = plane.runControllers(plane.serviceAccount("tools", "controller"), "deployment")) {

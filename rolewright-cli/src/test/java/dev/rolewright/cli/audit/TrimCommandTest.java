@@ -186,14 +186,59 @@ class TrimCommandTest {
     }
 
     @Test
-    void keepsTheImpliedGroupOnlyWhereARuleNamesIt() throws IOException {
+    void keepsOnlyTheImpliedGroupOfAllGroups() throws IOException {
         String log = log(Event.of("list" + SHOP + "pods").as("kim"));
         String rule = "{apiGroups: [''], resources: [users, groups], verbs: [impersonate]%s}";
         given(role(APP, rule.formatted("")), log);
-        assertThat(trimmed()).containsExactly("impersonate users");
+        assertThat(trimmed())
+                .containsExactlyInAnyOrder("impersonate users", "impersonate groups \"system:authenticated\"");
         given(role(APP, rule.formatted(", resourceNames: [kim, 'system:authenticated']")), log);
         assertThat(trimmed())
                 .containsExactlyInAnyOrder("impersonate users \"kim\"", "impersonate groups \"system:authenticated\"");
+    }
+
+    @Test
+    void saysWhereAClusterRoleBindingWasUsedInAFewNamespacesOnly() throws IOException {
+        String manifests = role(APP, PODS.replace("get, list, delete", "list"));
+        given(manifests, log("list" + SHOP + "pods"));
+        Run run = trim("--write");
+        assertThat(run.status()).isZero();
+        assertThat(run.out()).contains("note[unused-scope]", "only in namespace shop");
+        assertThat(manifests()).isEqualTo(manifests);
+        assertThat(trim("--keep-scope").out()).doesNotContain("unused-scope");
+        given(manifests, log("list" + SHOP + "pods", "list /api/v1/pods"));
+        assertThat(trim().out()).doesNotContain("unused-scope");
+    }
+
+    @Test
+    void keepsVerbsThatNoLogCanShow() throws IOException {
+        given(
+                role(
+                        APP,
+                        "{apiGroups: [''], resources: [pods], verbs: [list, get, 'impersonate-on:user-info:list']}",
+                        "{apiGroups: [example.com], resources: [tenants], verbs: [enter, bind]}"),
+                log("list" + SHOP + "pods"));
+        assertThat(trimmed())
+                .containsExactlyInAnyOrder(
+                        "list pods",
+                        "impersonate-on:user-info:list pods",
+                        "enter tenants.example.com",
+                        "bind tenants.example.com");
+    }
+
+    @Test
+    void keepsWhatGooglesEntriesCannotShow() throws IOException {
+        given(
+                role(
+                        APP,
+                        "{apiGroups: [''], resources: [configmaps, services], verbs: [get, create, patch]}",
+                        "{apiGroups: [''], resources: [groups], verbs: [impersonate]}",
+                        "{apiGroups: [''], resources: [serviceaccounts], verbs: ['*']}"),
+                Event.ofGoogle("get", "core/v1/namespaces/shop/services/s", "")
+                        + Event.ofGoogle("patch", "core/v1/namespaces/shop/configmaps/c", ""));
+        assertThat(trimmed())
+                .containsExactlyInAnyOrder(
+                        "get services", "create configmaps", "patch configmaps", "impersonate groups");
     }
 
     @Test

@@ -40,10 +40,10 @@ public final class ApiPaths {
 
     /** The URL behind an entry of Google's Cloud Logging, which has a method that ends in the verb, and a resource. */
     public static String ofGoogleEntry(String method, String resource) {
-        boolean isUrl = method.equals("io.k8s" + method.substring(Math.max(0, method.lastIndexOf('.'))));
-        return isUrl
-                ? "/" + resource.replaceFirst("^/", "")
-                : ("/apis/" + resource).replaceFirst("^/apis/core/", "/api/");
+        if (method.startsWith("io.k8s.") && method.lastIndexOf('.') == "io.k8s".length()) {
+            return resource.startsWith("/") ? resource : "/" + resource;
+        }
+        return resource.startsWith("core/") ? "/api" + resource.substring("core".length()) : "/apis/" + resource;
     }
 
     private static String part(List<String> parts, int index) {

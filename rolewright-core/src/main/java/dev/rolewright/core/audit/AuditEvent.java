@@ -28,13 +28,15 @@ public record AuditEvent(
         String message,
         Written written) {
     public static final String DECISION = "authorization.k8s.io/decision";
-    private static final String ALLOW = "allow";
+
     public static final String FORBID = "forbid";
+    public static final int CREATED = 201;
     public static final int FORBIDDEN = 403;
 
+    private static final String ALLOW = "allow";
     private static final Set<String> ALWAYS_NAMED = Set.of("get", "update", "patch", "delete");
     private static final String FROM_VERSION = "resourceVersion=";
-    private static final int CREATED = 201;
+
     private static final int UNAUTHORIZED = 401;
     private static final int TOO_MANY_REQUESTS = 429;
 
@@ -98,7 +100,8 @@ public record AuditEvent(
                                 && request.group().equals("certificates.k8s.io")));
     }
 
-    private static boolean writes(String verb) {
+    /** Whether a request with this verb sends an object. */
+    public static boolean writes(String verb) {
         return verb.equals("create") || verb.equals("update") || verb.equals("patch");
     }
 }

@@ -10,6 +10,12 @@ import java.util.Map;
 
 /** The user of an audit event, or the one that it impersonates. */
 public record Caller(String name, List<String> groups, String uid, Map<String, List<String>> extra) {
+    /** Stands for an impersonated user whom the log does not name. */
+    public static final Caller UNKNOWN = of("", List.of());
+
+    /** Opens nothing beyond the impersonation of a user, to whom the server gives this group anyway. */
+    public static final Request IMPLIED_GROUP = check("", "groups", Identity.AUTHENTICATED);
+
     private static final String AUTHENTICATION = "authentication.k8s.io";
 
     public static Caller of(String name, List<String> groups) {
@@ -27,13 +33,9 @@ public record Caller(String name, List<String> groups, String uid, Map<String, L
                         : check("", "users", name));
         // The server adds an account's own two groups where none was asked for, and the last one where it is missing.
         if (!groups.equals(plain.groups())) {
-            for (int i = 0; i < groups.size(); i++) {
-                String group = groups.get(i);
-                boolean added = group.equals(
-                        name.equals(Identity.ANONYMOUS) ? Identity.UNAUTHENTICATED : Identity.AUTHENTICATED);
-                if (!added || i < groups.size() - 1) {
-                    checks.add(check("", "groups", group));
-                }
+            String added = name.equals(Identity.ANONYMOUS) ? Identity.UNAUTHENTICATED : Identity.AUTHENTICATED;
+            for (String group : groups.subList(0, groups.size() - (endsIn(added) ? 1 : 0))) {
+                checks.add(check("", "groups", group));
             }
         }
         if (!uid.isEmpty()) {
@@ -45,6 +47,18 @@ public record Caller(String name, List<String> groups, String uid, Map<String, L
             }
         });
         return checks;
+    }
+
+    /** Whether {@link #IMPLIED_GROUP} may have been checked too. The log looks the same either way. */
+    public boolean mayHaveAskedForImpliedGroup() {
+        Identity plain = Identity.of(name);
+        return !name.equals(Identity.ANONYMOUS)
+                && endsIn(Identity.AUTHENTICATED)
+                && !(plain.subject().isServiceAccount() && groups.equals(plain.groups()));
+    }
+
+    private boolean endsIn(String group) {
+        return !groups.isEmpty() && groups.get(groups.size() - 1).equals(group);
     }
 
     private static Request check(String group, String resource, String name) {

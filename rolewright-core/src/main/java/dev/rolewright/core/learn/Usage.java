@@ -7,6 +7,7 @@ import dev.rolewright.core.model.Request;
 import dev.rolewright.core.source.Origin;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param activities in the order of the user names
  * @param period from the first request to the last; null where none has a time
+ * @param omissions what the form of some of the events leaves out
  */
-public record Usage(List<Activity> activities, @Nullable Period period) {
+public record Usage(List<Activity> activities, @Nullable Period period, Set<Omission> omissions) {
+    /** What a cloud's own form of an event does not tell. */
+    public enum Omission {
+        /** As which user and groups a request was sent. */
+        IMPERSONATION,
+        /** Whether a patch made its object. */
+        CREATION
+    }
+
     /** A span of time, both ends included. */
     public record Period(Instant from, Instant to) {}
 
@@ -36,7 +46,7 @@ public record Usage(List<Activity> activities, @Nullable Period period) {
         public long requests() {
             long requests = 0;
             for (Call call : calls) {
-                requests += call.manner() == Manner.IMPERSONATION ? 0 : call.count();
+                requests += call.manner().isRequest() ? call.count() : 0;
             }
             return requests;
         }
@@ -49,9 +59,22 @@ public record Usage(List<Activity> activities, @Nullable Period period) {
         INFORMER,
         /** A PUT or a server-side apply that made its object. */
         CREATED,
-        /** No request of its own, but a check made for one that was sent as another user. */
+        REFUSED,
+        /** Sent as another user, whom the log does not name. */
+        AS_UNKNOWN,
+        /** The check made for a request that was sent as another user. */
         IMPERSONATION,
-        REFUSED
+        /** The same for the group that the server adds unless it was asked for. */
+        IMPLIED_GROUP,
+        /** The check of an owner's finalizers, made for a reference that blocks its deletion. */
+        BLOCKED_OWNER,
+        /** The check that an object may be deleted, made for a change of its owners. */
+        ADOPTION;
+
+        /** False for the checks that are made on the way of another request. */
+        public boolean isRequest() {
+            return this != IMPERSONATION && this != IMPLIED_GROUP && this != BLOCKED_OWNER && this != ADOPTION;
+        }
     }
 
     /**
@@ -62,7 +85,11 @@ public record Usage(List<Activity> activities, @Nullable Period period) {
      * @param names those names, if they are few; else none
      */
     public record Call(
-            Request request, Manner manner, boolean generated, List<String> names, long count, Origin first) {}
+            Request request, Manner manner, boolean generated, List<String> names, long count, Origin first) {
+        Call withRequest(Request other) {
+            return new Call(other, manner, generated, names, count, first);
+        }
+    }
 
     /**
      * A write for which the server makes further checks, such as that of a role.

@@ -7,12 +7,15 @@ import dev.rolewright.core.denial.DenialParser;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.learn.Usage.Activity;
 import dev.rolewright.core.learn.Usage.Manner;
+import dev.rolewright.core.learn.Usage.Omission;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,7 @@ public final class UsageTally {
 
     private final Selection selection;
     private final Map<String, ActivityTally> users = new HashMap<>();
+    private final Set<Omission> omissions = new HashSet<>();
     private int distinct;
     private long first = Long.MAX_VALUE;
     private long last = Long.MIN_VALUE;
@@ -37,15 +41,31 @@ public final class UsageTally {
         if (!event.wasDecided() || !selection.includesTime(event.micros())) {
             return;
         }
-
         Caller impersonated = event.impersonated();
         if (impersonated != null && selection.includesUser(event.user().name())) {
-            for (Request check : impersonated.impersonationChecks()) {
-                count(event.user(), check, Manner.IMPERSONATION, event, position);
-            }
+            addImpersonation(impersonated, event, position);
         }
-        if (selection.includesUser(event.requester().name())) {
+        String requester = event.requester().name();
+        if (!requester.isEmpty() && selection.includesUser(requester)) {
             addRequest(event, position);
+        }
+    }
+
+    /** Takes note of what the form of an event leaves out. */
+    public void add(Omission omission) {
+        omissions.add(omission);
+    }
+
+    private void addImpersonation(Caller impersonated, AuditEvent event, long position) {
+        if (impersonated.name().isEmpty()) {
+            count(event.user(), event.request(), Manner.AS_UNKNOWN, event, position);
+            return;
+        }
+        for (Request check : impersonated.impersonationChecks()) {
+            count(event.user(), check, Manner.IMPERSONATION, event, position);
+        }
+        if (impersonated.mayHaveAskedForImpliedGroup()) {
+            count(event.user(), Caller.IMPLIED_GROUP, Manner.IMPLIED_GROUP, event, position);
         }
     }
 
@@ -59,8 +79,20 @@ public final class UsageTally {
             }
         }
         count(event.requester(), request, manner(event), event, position);
-        boolean checked = !event.wasRefused() && event.code() != AuditEvent.FORBIDDEN && event.code() != NOT_FOUND;
-        if (checked && AuditEvent.dependsOnBody(request) && selection.includes(request)) {
+        if (!event.wasRefused() && event.code() != AuditEvent.FORBIDDEN && event.code() != NOT_FOUND) {
+            addChecksOfBody(event, request, position);
+        }
+    }
+
+    private void addChecksOfBody(AuditEvent event, Request request, long position) {
+        if (!event.written().newOwners().isEmpty() && request.subresource().isEmpty()) {
+            boolean created = request.verb().equals("create") || event.createdByWriting();
+            for (Request check : event.written().ownerChecks(request, created)) {
+                Manner manner = check.verb().equals("delete") ? Manner.ADOPTION : Manner.BLOCKED_OWNER;
+                count(event.requester(), check, manner, event, position);
+            }
+        }
+        if (AuditEvent.dependsOnBody(request) && selection.includes(request)) {
             Request named = event.objectRef() == null
                     ? request
                     : request.withName(event.objectRef().name());
@@ -116,6 +148,7 @@ public final class UsageTally {
     public void addAll(UsageTally other) {
         first = Math.min(first, other.first);
         last = Math.max(last, other.last);
+        omissions.addAll(other.omissions);
         other.users.forEach((user, activity) -> {
             ActivityTally mine = users.putIfAbsent(user, activity);
             if (mine != null) {
@@ -128,7 +161,7 @@ public final class UsageTally {
     public Usage usage(LongFunction<Origin> origins) {
         List<Activity> activities = new ArrayList<>();
         new TreeMap<>(users).forEach((user, activity) -> activities.add(activity.activity(user, origins)));
-        return new Usage(
-                activities, first > last ? null : new Usage.Period(Selection.instant(first), Selection.instant(last)));
+        Usage.Period period = first > last ? null : new Usage.Period(Selection.instant(first), Selection.instant(last));
+        return new Usage(activities, period, Set.copyOf(omissions));
     }
 }

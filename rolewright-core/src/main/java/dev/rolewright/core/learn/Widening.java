@@ -18,7 +18,9 @@ import java.util.Set;
  * @param namespaces one request in two namespaces stands for the cluster
  */
 public record Widening(boolean names, boolean namespaces) {
-    public static final Widening NONE = new Widening(false, false);
+    public boolean widensNothing() {
+        return !names && !namespaces;
+    }
 
     /** Widens the needs of one identity. */
     public List<Need> apply(List<Need> needs) {

@@ -5,14 +5,12 @@ import dev.rolewright.core.learn.Usage;
 import dev.rolewright.core.learn.Usage.Activity;
 import dev.rolewright.core.learn.Usage.Call;
 import dev.rolewright.core.learn.Usage.Manner;
-import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Permission;
-import dev.rolewright.core.model.Request;
+import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Verbs;
-import dev.rolewright.core.need.Evidence;
-import dev.rolewright.core.need.Need;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,27 +30,30 @@ final class BlindSpots {
     /** The control plane alone works with dozens. */
     private static final int FEW_RESOURCES = 8;
 
-    private final List<Spot> spots = new ArrayList<>();
+    private final List<Spot> unlogged = new ArrayList<>();
+
+    /** What the log's policy drops. */
+    private final List<Spot> dropped = new ArrayList<>();
+
     private final Set<String> verbs = new HashSet<>();
     private final Set<String> resources = new TreeSet<>();
+    private final boolean hidesImpersonation;
     private boolean showsServersWatch;
 
     BlindSpots(Usage usage) {
-        spots.add(new Spot(Permission.of("update", Rule.ALL, "*/finalizers"), ADMISSION));
+        unlogged.add(new Spot(Permission.of("update", Rule.ALL, "*/finalizers"), ADMISSION));
         for (String resource : List.of("securitycontextconstraints", "podsecuritypolicies")) {
-            spots.add(new Spot(Permission.of("use", Rule.ALL, resource), ADMISSION));
+            unlogged.add(new Spot(Permission.of("use", Rule.ALL, resource), ADMISSION));
         }
         for (String verb : List.of("sign", "attest")) {
-            spots.add(new Spot(Permission.of(verb, "certificates.k8s.io", "signers"), ADMISSION));
+            unlogged.add(new Spot(Permission.of(verb, "certificates.k8s.io", "signers"), ADMISSION));
         }
-        spots.add(new Spot(Permission.of("approve", "cert-manager.io", "signers"), ADMISSION));
+        unlogged.add(new Spot(Permission.of("approve", "cert-manager.io", "signers"), ADMISSION));
         for (String part : List.of("proxy", "metrics", "stats", "log", "spec", "pods", "healthz", "configz")) {
-            spots.add(new Spot(Permission.of(Rule.ALL, "", "nodes/" + part), ELSEWHERE));
+            unlogged.add(new Spot(Permission.of(Rule.ALL, "", "nodes/" + part), ELSEWHERE));
         }
-        spots.add(new Spot(Permission.ofUrl("get", "/metrics*"), ELSEWHERE));
-        spots.add(new Spot(
-                Permission.of("impersonate", "", "groups").withName(Identity.AUTHENTICATED),
-                "the log shows this group whether or not it was asked for"));
+        unlogged.add(new Spot(Permission.ofUrl("get", "/metrics*"), ELSEWHERE));
+        hidesImpersonation = usage.omissions().contains(Usage.Omission.IMPERSONATION);
         addOmittedResources(usage);
     }
 
@@ -67,44 +68,67 @@ final class BlindSpots {
             for (Call call : activity.calls()) {
                 resources.add(call.request().isUrl() ? "URLs" : call.request().resource());
                 showsServersWatch |= isServer && call.request().verb().equals("watch");
-                verbs.add(call.manner() == Manner.REFUSED ? "" : call.request().verb());
+                if (call.manner() != Manner.REFUSED) {
+                    verbs.add(call.request().verb());
+                }
             }
         }
         if (showsNodes && !resources.contains("events")) {
             for (String verb : List.of("create", "patch")) {
-                spots.add(new Spot(Permission.of(verb, Rule.ALL, "events"), "the log's policy leaves events out"));
+                dropped.add(new Spot(Permission.of(verb, Rule.ALL, "events"), "the log's policy leaves events out"));
             }
         }
         if ((showsNodes || showsServer) && !resources.contains("leases")) {
             for (String verb : List.of("get", "create", "update")) {
-                spots.add(new Spot(
+                dropped.add(new Spot(
                         Permission.of(verb, "coordination.k8s.io", "leases"), "the log's policy leaves leases out"));
             }
         }
     }
 
-    /** The parts of a granted permission that are to stay. A wildcard for all resources means none of them. */
+    /** The parts of a granted permission that are to stay. */
     List<Spot> within(Permission granted) {
+        if (isNeverLogged(granted)) {
+            return List.of(new Spot(granted, "no request has this verb, so no audit log shows its checks"));
+        }
+        if (hidesImpersonation && granted.verb().equals("impersonate")) {
+            return List.of(new Spot(granted, "this export does not show all of an impersonation"));
+        }
         List<Spot> found = new ArrayList<>();
+        // Whoever needs these names their resources; a wildcard for all would only turn into a list of them.
+        if (!granted.resource().equals(Rule.ALL)) {
+            addOverlaps(granted, unlogged, found);
+        }
+        addOverlaps(granted, dropped, found);
+        return found;
+    }
+
+    /** Admission and other servers check verbs of their own. Of those that the API server checks, the log tells. */
+    private static boolean isNeverLogged(Permission granted) {
+        boolean anyGroup = granted.group().equals(Rule.ALL);
+        return switch (granted.verb()) {
+            case Rule.ALL, "impersonate" -> false;
+            case "bind", "escalate" -> !anyGroup && !granted.group().equals(Role.API_GROUP);
+            case "approve" -> !anyGroup && !granted.group().equals("certificates.k8s.io");
+            default -> !granted.isUrl() && !Verbs.USUAL.contains(granted.verb());
+        };
+    }
+
+    private static void addOverlaps(Permission granted, List<Spot> spots, List<Spot> found) {
         for (Spot spot : spots) {
             Permission common = Overlap.of(granted, spot.permission());
-            boolean meant = !granted.resource().equals(Rule.ALL)
-                    || granted.verb().equals("use")
-                    || !(spot.reason().equals(ADMISSION) || spot.reason().equals(ELSEWHERE));
-            boolean byName = spot.permission().name() == null || granted.name() != null;
-            if (common != null && meant && byName) {
+            if (common != null) {
                 found.add(new Spot(common, spot.reason()));
             }
         }
-        return found;
     }
 
     /** Why the log cannot be all that the identity did, if that is plain. */
     Optional<String> omission(Activity activity) {
-        if (verbs.stream().allMatch(String::isEmpty)) {
+        if (verbs.isEmpty()) {
             return Optional.of("the log holds only refused requests");
         }
-        if (verbs.stream().noneMatch(Verbs.READS::contains)) {
+        if (Collections.disjoint(verbs, Verbs.READS)) {
             return Optional.of("the log holds no get, list or watch, so its policy leaves reads out");
         }
         if (showsServersWatch && !resources.contains("leases") && resources.size() < FEW_RESOURCES) {
@@ -113,31 +137,13 @@ final class BlindSpots {
         }
         Set<String> own = new HashSet<>();
         for (Call call : activity.calls()) {
-            own.add(call.request().verb());
+            if (call.manner().isRequest()) {
+                own.add(call.request().verb());
+            }
         }
-        return own.contains("update") && own.stream().noneMatch(Verbs.READS::contains) && !own.contains("create")
+        return own.contains("update") && Collections.disjoint(own, Verbs.READS) && !own.contains("create")
                 ? Optional.of(activity.identity()
                         + " updates objects that it is never seen to read, so the log's policy leaves its reads out")
                 : Optional.empty();
-    }
-
-    /** Whoever writes an object's status is its controller, and may make it the owner of others. */
-    static List<Need> ofAController(Activity activity) {
-        List<Need> needs = new ArrayList<>();
-        if (activity.calls().stream()
-                .noneMatch(call -> call.request().verb().equals("create") || call.manner() == Manner.CREATED)) {
-            return needs;
-        }
-        for (Call call : activity.calls()) {
-            Request request = call.request();
-            if (request.subresource().equals("status")
-                    && !Verbs.READS.contains(request.verb())
-                    && call.manner() != Manner.REFUSED) {
-                Permission finalizers = Permission.of("update", request.group(), request.resource() + "/finalizers");
-                needs.add(Need.toUse(
-                        activity.identity(), request.scope(), finalizers, Evidence.inferred(ADMISSION, call.first())));
-            }
-        }
-        return needs;
     }
 }

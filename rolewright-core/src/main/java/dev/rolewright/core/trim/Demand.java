@@ -27,6 +27,8 @@ final class Demand {
     private final Map<Subject, List<Activity>> activities = new HashMap<>();
     private final Map<Subject, List<Need>> declared = new HashMap<>();
     private final Map<String, Derived> logged = new HashMap<>();
+    private final Map<Subject, Optional<String>> doubts = new HashMap<>();
+    private final Map<Holder, Uses> uses = new HashMap<>();
 
     Demand(Policy policy, Usage usage, List<Need> otherNeeds, BlindSpots blindSpots, Widening widening) {
         this.policy = policy;
@@ -65,8 +67,27 @@ final class Demand {
         return needs;
     }
 
+    /** A source's need at the cluster scope may mean any namespace, and so the holder's. */
+    Uses usesOf(Holder holder) {
+        return uses.computeIfAbsent(holder, absent -> {
+            List<Need> needs = new ArrayList<>();
+            for (Need need : of(holder.subject())) {
+                if (holder.scope().includes(need.scope())) {
+                    needs.add(need);
+                } else if (need.scope().isCluster() && !need.evidence().fromLog()) {
+                    needs.add(need.withScope(holder.scope()));
+                }
+            }
+            return new Uses(needs);
+        });
+    }
+
     /** Why the subject's needs are not known well enough to take anything away, if they are not. */
     Optional<String> doubt(Subject subject) {
+        return doubts.computeIfAbsent(subject, this::findDoubt);
+    }
+
+    private Optional<String> findDoubt(Subject subject) {
         if (activitiesOf(subject).isEmpty()) {
             return Optional.of("the log never shows " + (subject.isGroup() ? "a member of " : "") + subject);
         }
@@ -90,11 +111,11 @@ final class Demand {
                     needs.addAll(FollowOns.sure(policy, need, clientOf(need)));
                 }
             }
-            needs.addAll(BlindSpots.ofAController(activity));
-            List<Need> all = new ArrayList<>(needs);
+            needs.addAll(auditNeeds.possibleFor(activity));
+
             // The exact needs stay beside the wider ones, which a narrow binding may not meet.
-            all.addAll(widening.equals(Widening.NONE) ? List.of() : widening.apply(needs));
-            return new Derived(all, derived.gaps(), List.of(), List.of());
+            needs.addAll(widening.widensNothing() ? List.of() : widening.apply(needs));
+            return new Derived(needs, derived.gaps(), List.of(), List.of());
         });
     }
 

@@ -1,12 +1,11 @@
 package dev.rolewright.core.trim;
 
+import dev.rolewright.core.audit.Caller;
 import dev.rolewright.core.change.Change;
-import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.trim.Trimming.Excess;
 import dev.rolewright.core.trim.Trimming.Kept;
@@ -19,10 +18,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** What is to stay of one rule. Each verb on each resource that it spells out stays or goes; a wildcard becomes what was needed of it. */
 final class RuleTrim {
+    private static final Permission IMPLIED_GROUP = Caller.IMPLIED_GROUP.permission();
+
     final Role role;
     final List<Holder> holders;
 
@@ -33,8 +33,11 @@ final class RuleTrim {
     private final List<Permission> wildcards = new ArrayList<>();
     private final Map<String, List<Permission>> unseen = new LinkedHashMap<>();
 
-    /** @param needs those of the role's holders, within the scopes at which they hold it */
-    RuleTrim(Role role, int index, List<Holder> holders, List<Need> needs, BlindSpots blindSpots) {
+    private Optional<Change.ReplaceRule> edit = Optional.empty();
+    private boolean isEditStale = true;
+
+    /** @param uses those of each holder */
+    RuleTrim(Role role, int index, List<Holder> holders, List<Uses> uses, BlindSpots blindSpots) {
         this.role = role;
         this.index = index;
         this.holders = holders;
@@ -44,24 +47,29 @@ final class RuleTrim {
                 wildcards.add(granted);
                 blindSpots.within(granted).forEach(spot -> keepUnseen(spot.permission(), spot.reason()));
             } else {
-                judge(granted, needs, blindSpots);
+                judge(granted, uses, blindSpots);
             }
         }
     }
 
-    private void judge(Permission granted, List<Need> needs, BlindSpots blindSpots) {
-        Need reason = null;
-        for (Need need : needs) {
-            if (usedPart(granted, need) != null
-                    && (reason == null || need.evidence().fromLog())) {
-                reason = need;
+    private void judge(Permission granted, List<Uses> uses, BlindSpots blindSpots) {
+        Need declared = null;
+        for (Uses ofOne : uses) {
+            for (Need need : ofOne.of(granted)) {
+                if (need.permission().equals(IMPLIED_GROUP)) {
+                    // Every impersonation may need it, which is no reason to leave every other group open.
+                    staying.add(IMPLIED_GROUP);
+                } else if (need.evidence().fromLog()) {
+                    staying.add(granted);
+                    return;
+                } else if (declared == null) {
+                    declared = need;
+                }
             }
         }
         List<BlindSpots.Spot> spots = blindSpots.within(granted);
-        if (reason != null && reason.evidence().fromLog()) {
-            staying.add(granted);
-        } else if (reason != null) {
-            keepUnseen(granted, reason.evidence().reason());
+        if (declared != null) {
+            keepUnseen(granted, declared.evidence().reason());
         } else if (!spots.isEmpty()) {
             keepUnseen(granted, spots.get(0).reason());
         } else {
@@ -74,13 +82,6 @@ final class RuleTrim {
         unseen.computeIfAbsent(reason, absent -> new ArrayList<>()).add(permission);
     }
 
-    /** A request that was seen without a name cannot have been allowed by a rule with names. */
-    static @Nullable Permission usedPart(Permission granted, Need need) {
-        boolean nameless = need.evidence().basis() == Evidence.Basis.OBSERVED
-                && need.permission().name() == null;
-        return nameless && granted.name() != null ? null : Overlap.of(granted, need.permission());
-    }
-
     boolean hasWildcard() {
         return !wildcards.isEmpty();
     }
@@ -89,7 +90,7 @@ final class RuleTrim {
     List<Permission> wildcardParts(Need need) {
         List<Permission> parts = new ArrayList<>();
         for (Permission wildcard : wildcards) {
-            Permission part = usedPart(wildcard, need);
+            Permission part = Uses.usedPart(wildcard, need);
             if (part != null) {
                 parts.add(part);
             }
@@ -98,11 +99,22 @@ final class RuleTrim {
     }
 
     void keep(List<Permission> parts) {
-        staying.addAll(parts);
+        isEditStale |= staying.addAll(parts);
     }
 
     /** The edit that leaves only what is to stay so far; none if that is everything. */
     Optional<Change.ReplaceRule> edit() {
+        if (isEditStale) {
+            edit = findEdit();
+            isEditStale = false;
+        }
+        return edit;
+    }
+
+    private Optional<Change.ReplaceRule> findEdit() {
+        if (unused.isEmpty() && wildcards.isEmpty()) {
+            return Optional.empty();
+        }
         PermissionSet left = PermissionSet.of(staying);
         return PermissionSet.ofRules(List.of(rule)).minus(left).isEmpty()
                 ? Optional.empty()
@@ -137,8 +149,8 @@ final class RuleTrim {
     }
 
     Optional<Excess> excess() {
-        return edit().map(edit -> new Excess(
-                edit,
+        return edit().map(change -> new Excess(
+                change,
                 PermissionSet.of(unused).minus(PermissionSet.of(staying)).toRules(),
                 !PermissionSet.of(wildcards).minus(PermissionSet.of(staying)).isEmpty(),
                 holders.stream().map(Holder::subject).distinct().toList()));

@@ -13,13 +13,13 @@ import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Role;
-import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
 import dev.rolewright.core.repair.Gain;
-import dev.rolewright.core.trim.Trimming.Loose;
+import dev.rolewright.core.trim.Trimming.Excess;
+import dev.rolewright.core.trim.Trimming.Kept;
 import dev.rolewright.core.trim.Trimming.Undecided;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,8 +50,6 @@ public final class Trimmer {
      */
     public record Options(Set<String> users, boolean keepScope, Widening widening, Predicate<Metadata> mayJudge) {}
 
-    private static final Set<String> GENERAL_ROLES = Set.of("cluster-admin", "admin", "edit", "view");
-
     private final Policy policy;
     private final Options options;
     private final BlindSpots blindSpots;
@@ -74,110 +72,91 @@ public final class Trimmer {
 
     private Trimming run() {
         for (Role role : policy.snapshot().roles()) {
-            if (options.mayJudge().test(role.metadata())
-                    && !role.isAggregated()
-                    && !role.metadata().silences(UNUSED)) {
+            if (isOwn(role.metadata()) && !role.isAggregated()) {
                 judge(role, policy.carriersOf(role));
             }
         }
-        Map<Need, Role> moving = narrowWildcards(after(edits()));
+        Map<Need, Role> moving = narrowWildcards();
         List<Change> changes = edits();
-        changes.addAll(rolesFor(moving, after(changes)));
         Policy trimmed = after(changes);
+        if (!moving.isEmpty()) {
+            changes.addAll(rolesFor(moving, trimmed));
+            trimmed = after(changes);
+        }
         prove(trimmed);
+        List<Excess> excess = new ArrayList<>();
+        List<Kept> kept = new ArrayList<>();
+        for (RuleTrim rule : rules) {
+            rule.excess().ifPresent(excess::add);
+            kept.addAll(rule.kept());
+        }
+        LooseBindings bindings = judgeBindings(trimmed);
         return new Trimming(
-                rules.stream().flatMap(rule -> rule.excess().stream()).toList(),
-                looseBindings(trimmed),
-                rules.stream().flatMap(rule -> rule.kept().stream()).toList(),
+                excess,
+                bindings.loose,
+                options.keepScope() ? List.of() : bindings.narrowable,
+                kept,
                 undecided,
                 changes);
+    }
+
+    private boolean isOwn(Metadata object) {
+        return options.mayJudge().test(object) && !object.silences(UNUSED);
     }
 
     private void judge(Role role, List<Role> carriers) {
         List<Holder> holders = Holder.of(policy, carriers);
         // What is added to view, edit or admin is there for whoever holds those, in this input or not.
-        if (holders.stream().noneMatch(this::isChosen)
+        if (holders.stream().noneMatch(holder -> isChosen(holder.subject()))
                 || carriers.stream().anyMatch(each -> each.metadata().isBuiltIn())) {
             return;
         }
-        List<Need> needs = new ArrayList<>();
+        List<Uses> uses = new ArrayList<>();
         for (Holder holder : holders) {
             Optional<String> doubt = demand.doubt(holder.subject());
             if (doubt.isPresent()) {
                 undecided.add(new Undecided(role, holder.subject(), doubt.get()));
                 return;
             }
-            needs.addAll(needsOf(holder));
+            uses.add(demand.usesOf(holder));
         }
         for (int index = 0; index < role.rules().size(); index++) {
-            rules.add(new RuleTrim(role, index, holders, needs, blindSpots));
+            rules.add(new RuleTrim(role, index, holders, uses, blindSpots));
         }
     }
 
-    private List<Loose> looseBindings(Policy trimmed) {
-        List<Loose> loose = new ArrayList<>();
+    private LooseBindings judgeBindings(Policy trimmed) {
+        LooseBindings bindings = new LooseBindings(trimmed, demand, blindSpots);
         for (Binding binding : policy.snapshot().bindings()) {
-            if (!options.mayJudge().test(binding.metadata())
-                    || binding.metadata().silences(UNUSED)) {
-                continue;
-            }
-            List<Permission> granted = trimmed.rulesInForce(binding.roleId()).stream()
-                    .flatMap(rule -> rule.rule().permissions().stream())
-                    .toList();
-            for (Subject subject : binding.subjects()) {
-                Holder holder = new Holder(subject, binding.scope());
-                if (!granted.isEmpty()
-                        && isChosen(holder)
-                        && demand.doubt(subject).isEmpty()) {
-                    boolean used = mayUseAny(holder, granted);
-                    if (!used || isGeneral(binding.roleRef())) {
-                        loose.add(new Loose(binding, subject, used));
-                    }
+            for (Subject subject : isOwn(binding.metadata()) ? binding.subjects() : List.<Subject>of()) {
+                if (isChosen(subject) && demand.doubt(subject).isEmpty()) {
+                    bindings.judge(binding, subject);
                 }
             }
         }
-        return loose;
+        return bindings;
     }
 
-    private static boolean isGeneral(RoleRef role) {
-        return role.isClusterRole() && GENERAL_ROLES.contains(role.name());
-    }
-
-    private boolean mayUseAny(Holder holder, List<Permission> granted) {
-        List<Need> needs = needsOf(holder);
-        return granted.stream()
-                .anyMatch(each -> !blindSpots.within(each).isEmpty()
-                        || needs.stream().anyMatch(need -> RuleTrim.usedPart(each, need) != null));
-    }
-
-    private boolean isChosen(Holder holder) {
+    private boolean isChosen(Subject subject) {
         return options.users().isEmpty()
-                || options.users().stream().anyMatch(user -> holder.subject().matches(Identity.of(user)))
-                || demand.activitiesOf(holder.subject()).stream()
+                || options.users().stream().anyMatch(user -> subject.matches(Identity.of(user)))
+                || demand.activitiesOf(subject).stream()
                         .anyMatch(activity ->
                                 options.users().contains(activity.identity().user()));
     }
 
-    /** A source's need at the cluster scope may mean any namespace, and so this one. */
-    private List<Need> needsOf(Holder holder) {
-        List<Need> needs = new ArrayList<>();
-        for (Need need : demand.of(holder.subject())) {
-            if (holder.scope().includes(need.scope())) {
-                needs.add(need);
-            } else if (need.scope().isCluster() && !need.evidence().fromLog()) {
-                needs.add(need.withScope(holder.scope()));
-            }
-        }
-        return needs;
-    }
-
     /** Returns the needs that are to get a Role of their own, each with the role that met it so far. */
-    private Map<Need, Role> narrowWildcards(Policy spelledOut) {
+    private Map<Need, Role> narrowWildcards() {
         Map<Need, Role> moving = new LinkedHashMap<>();
+        List<RuleTrim> withWildcards =
+                rules.stream().filter(RuleTrim::hasWildcard).toList();
+        Policy spelledOut = withWildcards.isEmpty() ? policy : after(edits());
         Map<Holder, List<Need>> lacking = new HashMap<>();
-        for (RuleTrim rule : rules) {
-            for (Holder holder : rule.hasWildcard() ? rule.holders : List.<Holder>of()) {
-                for (Need need : lacking.computeIfAbsent(holder, absent -> Needs.unmet(spelledOut, needsOf(holder)))) {
+        for (RuleTrim rule : withWildcards) {
+            for (Holder holder : rule.holders) {
+                for (Need need : lacking.computeIfAbsent(
+                        holder,
+                        absent -> Needs.unmet(spelledOut, demand.usesOf(holder).all()))) {
                     List<Permission> parts = rule.wildcardParts(need);
                     if (moves(holder, need)) {
                         parts.forEach(part -> moving.putIfAbsent(
@@ -255,11 +234,12 @@ public final class Trimmer {
 
     /** Whatever was met must still be, and nobody may gain. */
     private void prove(Policy trimmed) {
-        List<Subject> subjects = rules.stream()
-                .flatMap(rule -> rule.holders.stream())
-                .map(Holder::subject)
-                .distinct()
-                .toList();
+        Set<Subject> subjects = new HashSet<>();
+        for (RuleTrim rule : rules) {
+            if (rule.edit().isPresent()) {
+                rule.holders.forEach(holder -> subjects.add(holder.subject()));
+            }
+        }
         for (Subject subject : subjects) {
             for (Need need : Needs.unmet(trimmed, demand.of(subject))) {
                 if (Needs.isMet(policy, need)) {

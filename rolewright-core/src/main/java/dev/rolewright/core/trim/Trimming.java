@@ -14,7 +14,12 @@ import java.util.List;
  * @param changes the edits of {@code excess}, then the narrower roles that take over from cluster-wide wildcards
  */
 public record Trimming(
-        List<Excess> excess, List<Loose> loose, List<Kept> kept, List<Undecided> undecided, List<Change> changes) {
+        List<Excess> excess,
+        List<Loose> loose,
+        List<Narrowable> narrowable,
+        List<Kept> kept,
+        List<Undecided> undecided,
+        List<Change> changes) {
     /**
      * A rule that grants more than is needed.
      *
@@ -28,6 +33,9 @@ public record Trimming(
      * @param used false if the subject needs nothing of it; true if it needs a part of a built-in role for people
      */
     public record Loose(Binding binding, Subject subject, boolean used) {}
+
+    /** A ClusterRoleBinding that a subject used only in these few namespaces. */
+    public record Narrowable(Binding binding, Subject subject, List<String> namespaces) {}
 
     /** A part of a rule that stays though the log does not show it. */
     public record Kept(Role role, Rule rule, Rule part, String reason) {}

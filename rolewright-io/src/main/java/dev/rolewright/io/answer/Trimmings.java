@@ -21,6 +21,7 @@ public final class Trimmings {
         List<Finding> findings = new ArrayList<>();
         trimming.excess().forEach(excess -> findings.add(finding(excess)));
         trimming.loose().forEach(loose -> findings.add(finding(loose)));
+        trimming.narrowable().forEach(narrowable -> findings.add(finding(narrowable)));
         for (Trimming.Undecided each : trimming.undecided()) {
             findings.add(Finding.of(
                             "not-trimmed",
@@ -47,10 +48,23 @@ public final class Trimmings {
                 : gives + " " + binding.roleRef() + ", of which it used nothing " + binding.scope();
         String help = loose.used()
                 ? "Put the roles that `rolewright learn` prints for it in its place."
-                : binding.subjects().size() == 1 ? "Delete the binding." : "Take this subject out of the binding.";
+                : binding.subjects().size() == 1
+                        ? "Delete the binding, in the cluster too: kubectl apply deletes nothing."
+                        : "Take this subject out of the binding.";
         return Finding.of(Trimmer.UNUSED, Severity.WARNING, message, binding.origin())
                 .withHelp(help)
                 .withSubject(loose.subject().principal());
+    }
+
+    private static Finding finding(Trimming.Narrowable narrowable) {
+        Binding binding = narrowable.binding();
+        List<String> namespaces = narrowable.namespaces();
+        String message = binding + " gives " + narrowable.subject() + " " + binding.roleRef()
+                + " everywhere, but it used that only in " + (namespaces.size() == 1 ? "namespace " : "namespaces ")
+                + String.join(", ", namespaces);
+        return Finding.of("unused-scope", Severity.NOTE, message, binding.origin())
+                .withHelp("If it is not meant for others, a RoleBinding there to the same role can take its place.")
+                .withSubject(narrowable.subject().principal());
     }
 
     private static Finding finding(Trimming.Excess excess) {

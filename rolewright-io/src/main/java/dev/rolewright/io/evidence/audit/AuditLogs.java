@@ -80,7 +80,7 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
     /** The same for the first bytes of a stream. */
     public static boolean looksLikeOne(byte[] start) {
         try (InputStream content = LogFiles.content(new ByteArrayInputStream(start))) {
-            String text = new String(content.readNBytes(SAMPLE / 2), StandardCharsets.UTF_8);
+            String text = Pasted.cleaned(new String(content.readNBytes(SAMPLE / 2), StandardCharsets.UTF_8), false);
             return SIGN_OF_AN_EVENT.matcher(text).find()
                     && !SIGN_OF_A_MANIFEST.matcher(text).find();
         } catch (IOException e) {
@@ -117,6 +117,7 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
         for (Part part : parts) {
             if (part.fileIndex == totals.size()) {
                 totals.add(new Part(part.file, part.fileIndex, 0));
+                totals.get(part.fileIndex).start = part.start;
             }
             Part total = totals.get(part.fileIndex);
             part.firstLine = total.lines + 1;
@@ -124,7 +125,7 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
                 total.firstDamaged = part.firstLine + part.firstDamaged;
             }
             total.lines += part.lines;
-            total.empty &= part.empty;
+
             total.events += part.events;
             total.outcomes += part.outcomes;
             total.damaged += part.damaged;
@@ -136,18 +137,24 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
     private static List<Finding> warnings(List<LogFile> files, List<Part> totals, List<String> paths) {
         List<Finding> errors = new ArrayList<>();
         List<Finding> warnings = new ArrayList<>();
+        long events = 0;
+        long outcomes = 0;
         for (Part file : totals) {
+            events += file.events;
+            outcomes += file.outcomes;
             // A log that has just been rotated is empty.
-            if (file.events == 0 && (!file.empty || file.cutShort)) {
+            if (file.events == 0 && (!file.start.isBlank() || file.cutShort)) {
                 boolean named = files.get(file.fileIndex).named();
-                (named ? errors : warnings).add(notALog(file.file, named ? Severity.ERROR : Severity.WARNING));
+                (named ? errors : warnings)
+                        .add(notALog(file.file, file.start, named ? Severity.ERROR : Severity.WARNING));
             } else if (file.damaged > 0 || file.cutShort) {
                 warnings.add(damage(file));
             }
         }
-        if (errors.isEmpty() && totals.stream().allMatch(file -> file.events == 0)) {
-            paths.forEach(path -> errors.add(notALog(Host.nameOf(path), Severity.ERROR)));
-        } else if (errors.isEmpty() && totals.stream().allMatch(file -> file.outcomes == 0)) {
+        if (errors.isEmpty() && events == 0) {
+            warnings.stream().limit(1).forEach(errors::add);
+            paths.forEach(path -> errors.add(notALog(Host.nameOf(path), "", Severity.ERROR)));
+        } else if (errors.isEmpty() && outcomes == 0) {
             errors.add(Finding.error(
                             "no-outcomes",
                             "the log has only RequestReceived events, which do not say what was allowed",
@@ -160,14 +167,10 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
         return warnings;
     }
 
-    private static Finding notALog(String name, Severity severity) {
-        return Finding.of(
-                        "not-an-audit-log",
-                        severity,
-                        name + " is no audit log: it holds no audit event",
-                        new Origin.AtLine(name, 0))
-                .withHelp(
-                        "Give the API server's audit log, or a JSON export of it from EKS, GKE or AKS; plain or gzip.");
+    private static Finding notALog(String name, String start, Severity severity) {
+        OtherForms.Refusal refusal = OtherForms.of(start);
+        return Finding.of("not-an-audit-log", severity, name + " " + refusal.cause(), new Origin.AtLine(name, 0))
+                .withHelp(refusal.help());
     }
 
     private static Finding damage(Part file) {

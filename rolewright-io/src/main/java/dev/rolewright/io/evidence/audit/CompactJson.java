@@ -88,6 +88,15 @@ final class CompactJson {
         return end - distance - literal.length >= at && isAt(literal, end - distance - literal.length);
     }
 
+    /** Whether the text, which begins with that rare character, was passed since the given place. */
+    boolean hasSince(int start, char first, Literal literal) {
+        int place = Bytes.indexOf(bytes, first, start, at);
+        while (place < at && !isAt(literal, place)) {
+            place = Bytes.indexOf(bytes, first, place + 1, at);
+        }
+        return place < at;
+    }
+
     private boolean isAt(Literal literal, int place) {
         return place + literal.length <= end && Bytes.matches(bytes, place, literal.padded, literal.length);
     }

@@ -1,18 +1,11 @@
 package dev.rolewright.io.evidence.audit;
 
-import dev.rolewright.core.audit.ApiPaths;
 import dev.rolewright.core.audit.AuditEvent;
 import dev.rolewright.core.audit.Caller;
-import dev.rolewright.core.audit.Written;
-import dev.rolewright.core.learn.Selection;
+import dev.rolewright.core.learn.Usage.Omission;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Request;
-import dev.rolewright.core.model.RoleRef;
-import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
-import dev.rolewright.core.source.Origin;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,17 +13,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes an event of a record's fields: the server's own, the columns of Azure's tables, or Google's log entry. */
 final class EventFields {
-    static final Caller NOBODY = Caller.of("", List.of());
+    private static final String REASON = "authorization.k8s.io/reason";
+    private static final String AZURES_TIME = "requestreceivedtime";
 
-    /** The HTTP status of each gRPC status, in which Google's entries tell the outcome. */
-    private static final Map<String, Integer> HTTP_CODES = Map.of("5", 404, "6", 409, "7", 403, "8", 429, "16", 401);
+    /** A record's own keys are in lower case, since Azure's tables spell the same fields with capitals. */
+    static final Wanted WANTED = Wanted.of(
+                    "stage",
+                    "verb",
+                    "requesturi",
+                    "user",
+                    "impersonateduser",
+                    "objectref",
+                    "requestreceivedtimestamp",
+                    AZURES_TIME,
+                    "stagetimestamp",
+                    "timestamp")
+            .and("responsestatus", Wanted.of("code", "message"))
+            .and("annotations", Wanted.of(AuditEvent.DECISION, REASON))
+            .and("requestobject", Bodies.WANTED)
+            .and("responseobject", Bodies.WANTED)
+            .and("protopayload", GoogleEntries.PAYLOAD)
+            .and("labels", Wanted.of(AuditEvent.DECISION))
+            .and("operation", Wanted.of("first", "last"));
 
     private EventFields() {}
 
-    /** Passes on the record's event, if it is one. Its keys are in lower case. */
+    /** Passes on the record's event, if it is one. */
     static void read(JsonValue record, EventSink sink) {
-        if (record.get("protopayload").get("serviceName").text().equals("k8s.io")) {
-            sink.accept(fromGoogle(record, record.get("protopayload")));
+        if (GoogleEntries.isOne(record)) {
+            GoogleEntries.read(record, sink);
         } else if (!record.get("verb").text().isEmpty()
                 && record.has("user")
                 && (record.has("requesturi") || record.has("objectref"))) {
@@ -38,36 +49,64 @@ final class EventFields {
             if (record.get("stage").text().equals("RequestReceived")
                     || user.name().isEmpty()) {
                 sink.passOver(user.name().isEmpty());
+            } else if (record.has(AZURES_TIME) && !record.has("impersonateduser")) {
+                sink.omits(Omission.IMPERSONATION);
+                sink.accept(event(
+                        record,
+                        user,
+                        impersonatedBy(
+                                user, record.get("annotations").get(REASON).text())));
             } else {
-                sink.accept(fromServer(record, user));
+                Caller impersonated = caller(record.get("impersonateduser"));
+                sink.accept(event(record, user, impersonated.name().isEmpty() ? null : impersonated));
             }
         }
     }
 
-    private static AuditEvent fromServer(JsonValue event, Caller user) {
+    private static AuditEvent event(JsonValue event, Caller user, @Nullable Caller impersonated) {
         String verb = event.get("verb").text();
-        Caller impersonated = caller(event.get("impersonateduser"));
         JsonValue status = event.get("responsestatus");
         int code = status.get("code").number();
+        JsonValue time = event.first("requestreceivedtimestamp", AZURES_TIME, "stagetimestamp", "timestamp");
         return new AuditEvent(
                 event.get("stage").text().equals("ResponseStarted"),
-                micros(event.first("requestreceivedtimestamp", "requestreceivedtime", "stagetimestamp", "timestamp")
-                        .text()),
+                Timestamps.micros(time.text()),
                 verb,
                 event.get("requesturi").text(),
                 objectRef(verb, event.get("objectref")),
                 user,
-                impersonated.name().isEmpty() ? null : impersonated,
+                impersonated,
                 code,
                 event.get("annotations").get(AuditEvent.DECISION).text(),
                 code == AuditEvent.FORBIDDEN ? status.get("message").text() : "",
-                written(verb, event.get("requestobject"), event.get("responseobject")));
+                Bodies.written(verb, code, event.get("requestobject"), event.get("responseobject")));
+    }
+
+    /**
+     * Azure's tables have no column for an impersonated user. The authorizer's reason ends in the subject that was
+     * allowed, and where that is not the sender, the request was sent as somebody else.
+     */
+    private static @Nullable Caller impersonatedBy(Caller sender, String reason) {
+        int to = reason.lastIndexOf("\" to ");
+        int quote = reason.indexOf('"', to + 1);
+        if (!reason.startsWith("RBAC: allowed by ") || to < 0 || quote < 0 || quote == reason.length() - 1) {
+            return null;
+        }
+        String name = reason.substring(quote + 1, reason.length() - 1).replace("\\\\", "\\");
+        if (reason.startsWith("\" to Group", to)) {
+            return sender.groups().isEmpty() || sender.groups().contains(name) ? null : Caller.UNKNOWN;
+        }
+        int slash = name.indexOf('/');
+        Identity allowed = reason.startsWith("\" to ServiceAccount", to) && slash > 0
+                ? Identity.serviceAccount(name.substring(slash + 1), name.substring(0, slash))
+                : Identity.of(name);
+        return allowed.user().equals(sender.name()) ? null : Caller.of(allowed.user(), allowed.groups());
     }
 
     static Caller caller(JsonValue user) {
         Map<String, List<String>> extra = new LinkedHashMap<>();
-        for (String key : user.get("extra").keys()) {
-            extra.put(key, user.get("extra").get(key).texts());
+        for (Map.Entry<String, JsonValue> entry : user.get("extra").members().entrySet()) {
+            extra.put(entry.getKey(), entry.getValue().texts());
         }
         return new Caller(
                 user.get("username").text(),
@@ -88,79 +127,5 @@ final class EventFields {
                         ref.get("name").text(),
                         Scope.of(ref.get("namespace").text()),
                         null);
-    }
-
-    /**
-     * An entry has no URL and no groups. Its method ends in the verb, and its resource is a path such as
-     * {@code core/v1/namespaces/shop/pods/web/log}, or a URL without the first slash.
-     */
-    private static AuditEvent fromGoogle(JsonValue entry, JsonValue payload) {
-        String method = payload.get("methodName").text();
-        String verb = method.substring(method.lastIndexOf('.') + 1);
-        String resource = payload.get("resourceName").text();
-        boolean isUrl = method.equals("io.k8s." + verb);
-        String uri = isUrl
-                ? (resource.startsWith("/") ? "" : "/") + resource
-                : resource.startsWith("core/") ? "/api" + resource.substring("core".length()) : "/apis/" + resource;
-        JsonValue who = payload.get("authenticationInfo");
-        Caller user = Caller.of(who.first("principalEmail", "principalSubject").text(), List.of());
-        String impersonated = who.get("authoritySelector").text();
-        JsonValue status = payload.get("status");
-        int code = HTTP_CODES.getOrDefault(
-                status.get("code").text(), status.get("message").text().equals("Created") ? 201 : 200);
-        JsonValue operation = entry.get("operation");
-        return new AuditEvent(
-                operation.has("first") && !operation.has("last"),
-                micros(entry.get("timestamp").text()),
-                verb,
-                uri,
-                isUrl ? null : ApiPaths.request(verb, uri),
-                user,
-                impersonated.isEmpty() ? null : Caller.of(impersonated, List.of()),
-                code,
-                entry.get("labels").get(AuditEvent.DECISION).text(),
-                code == AuditEvent.FORBIDDEN ? status.get("message").text() : "",
-                written(verb, payload.get("request"), payload.get("response")));
-    }
-
-    /** The response has the whole object, where a patch may have only a part of it. */
-    private static Written written(String verb, JsonValue request, JsonValue response) {
-        boolean stored = response.has("kind") && !response.get("kind").text().equals("Status");
-        JsonValue body = stored ? response : request;
-        boolean whole = stored || (body.has("kind") && !verb.equals("patch"));
-        JsonValue ref = body.get("roleRef");
-        return new Written(
-                body.has("rules") || whole ? rules(body.get("rules")) : null,
-                body.has("aggregationRule"),
-                ref.has("name")
-                        ? new RoleRef(
-                                ref.get("kind").text().equals("ClusterRole"),
-                                ref.get("name").text(),
-                                Origin.none())
-                        : null,
-                body.get("spec").get("signerName").text());
-    }
-
-    private static List<Rule> rules(JsonValue list) {
-        List<Rule> rules = new ArrayList<>();
-        for (JsonValue rule : list.items()) {
-            rules.add(new Rule(
-                    rule.get("verbs").texts(),
-                    rule.get("apiGroups").texts(),
-                    rule.get("resources").texts(),
-                    rule.get("resourceNames").texts(),
-                    rule.get("nonResourceURLs").texts(),
-                    Origin.none()));
-        }
-        return rules;
-    }
-
-    /** Zero for anything that is no time. */
-    static long micros(String time) {
-        try {
-            return Selection.micros(OffsetDateTime.parse(time).toInstant());
-        } catch (DateTimeParseException e) {
-            return 0;
-        }
     }
 }

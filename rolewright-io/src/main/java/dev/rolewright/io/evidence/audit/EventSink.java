@@ -1,6 +1,7 @@
 package dev.rolewright.io.evidence.audit;
 
 import dev.rolewright.core.audit.AuditEvent;
+import dev.rolewright.core.learn.Usage.Omission;
 import dev.rolewright.core.learn.UsageTally;
 
 /** Where one thread's readers put what they find. */
@@ -22,6 +23,10 @@ final class EventSink {
     void accept(AuditEvent event) {
         passOver(true);
         tally.add(event, part.position(line));
+    }
+
+    void omits(Omission omission) {
+        tally.add(omission);
     }
 
     /** Counts an event that tells nothing that was asked for. */

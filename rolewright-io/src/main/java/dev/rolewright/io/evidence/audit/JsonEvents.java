@@ -23,27 +23,9 @@ final class JsonEvents {
             .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
             .build();
 
-    private static final Set<String> FIELDS = Set.of(
-            "stage",
-            "verb",
-            "requesturi",
-            "user",
-            "impersonateduser",
-            "objectref",
-            "responsestatus",
-            "annotations",
-            "requestreceivedtimestamp",
-            "requestreceivedtime",
-            "stagetimestamp",
-            "timestamp",
-            "protopayload",
-            "labels",
-            "operation");
-
-    private static final Set<String> BODIES = Set.of("requestobject", "responseobject");
-
     /** Where an envelope has an event as text. No field of an event is among them, so a client cannot plant one. */
-    private static final Set<String> TEXTS = Set.of("message", "@message", "value", "log", "log_s", "textpayload");
+    private static final Set<String> TEXTS =
+            Set.of("message", "@message", "value", "log", "log_s", "properties", "textpayload");
 
     private final Consumer<JsonValue> records;
     private final Predicate<String> shortcut;
@@ -73,11 +55,12 @@ final class JsonEvents {
     private void readObject(JsonParser parser) throws IOException {
         Map<String, JsonValue> fields = new HashMap<>();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            // Azure's tables spell the same fields with capitals.
+
             String key = name.toLowerCase(Locale.ROOT);
             parser.nextToken();
-            if (FIELDS.contains(key) || BODIES.contains(key)) {
-                fields.put(key, field(parser, BODIES.contains(key)));
+            Wanted wanted = EventFields.WANTED.member(key);
+            if (wanted != null) {
+                fields.put(key, field(parser, wanted));
             } else if (TEXTS.contains(key) && isJsonText(parser)) {
                 readText(parser.getText());
             } else {
@@ -101,12 +84,12 @@ final class JsonEvents {
     }
 
     /** A query of Azure's tables gives each nested object as text. */
-    private static JsonValue field(JsonParser parser, boolean isBody) throws IOException {
+    private static JsonValue field(JsonParser parser, Wanted wanted) throws IOException {
         if (!isJsonText(parser)) {
-            return isBody ? JsonValue.readBody(parser) : JsonValue.read(parser);
+            return JsonValue.read(parser, wanted);
         }
         try (JsonParser inner = opened(parser.getText())) {
-            return field(inner, isBody);
+            return field(inner, wanted);
         } catch (JsonProcessingException e) {
             return JsonValue.ABSENT;
         }
@@ -114,7 +97,8 @@ final class JsonEvents {
 
     private static boolean isJsonText(JsonParser parser) throws IOException {
         return parser.currentToken() == JsonToken.VALUE_STRING
-                && parser.getText().startsWith("{");
+                && parser.getTextLength() > 0
+                && parser.getTextCharacters()[parser.getTextOffset()] == '{';
     }
 
     private static JsonParser opened(String json) throws IOException {
@@ -135,7 +119,7 @@ final class JsonEvents {
 
     private static JsonValue value(String json) {
         try (JsonParser parser = opened(json)) {
-            return JsonValue.read(parser);
+            return JsonValue.read(parser, Wanted.ALL);
         } catch (IOException e) {
             return JsonValue.ABSENT;
         }

@@ -7,23 +7,21 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** A field of one event. Whatever is absent, or of another type than the one asked for, reads as empty. */
 record JsonValue(String text, Map<String, JsonValue> members, List<JsonValue> items) {
     static final JsonValue ABSENT = new JsonValue("", Map.of(), List.of());
 
-    /** All that is kept of a body, so that a Secret's data is never even held. */
-    private static final Set<String> OF_A_BODY =
-            Set.of("kind", "rules", "roleRef", "aggregationRule", "spec", "signerName");
-
-    /** Reads the value that starts at the parser's current token. */
-    static JsonValue read(JsonParser parser) throws IOException {
+    /** Reads that much of the value that starts at the parser's current token. */
+    static JsonValue read(JsonParser parser, Wanted wanted) throws IOException {
         if (parser.currentToken() == JsonToken.START_OBJECT) {
             Map<String, JsonValue> members = new LinkedHashMap<>();
             for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-                if (parser.nextToken() != JsonToken.VALUE_NULL) {
-                    members.put(key, key.equals("request") || key.equals("response") ? readBody(parser) : read(parser));
+                Wanted part = wanted.member(key);
+                if (parser.nextToken() != JsonToken.VALUE_NULL && part != null) {
+                    members.put(key, read(parser, part));
+                } else {
+                    parser.skipChildren();
                 }
             }
             return of(members);
@@ -31,29 +29,12 @@ record JsonValue(String text, Map<String, JsonValue> members, List<JsonValue> it
         if (parser.currentToken() == JsonToken.START_ARRAY) {
             List<JsonValue> items = new ArrayList<>();
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                items.add(read(parser));
+                items.add(read(parser, wanted));
             }
             return new JsonValue("", Map.of(), items);
         }
-        return parser.currentToken() == JsonToken.VALUE_NULL
-                ? ABSENT
-                : new JsonValue(parser.getText(), Map.of(), List.of());
-    }
-
-    static JsonValue readBody(JsonParser parser) throws IOException {
-        if (parser.currentToken() != JsonToken.START_OBJECT) {
-            parser.skipChildren();
-            return ABSENT;
-        }
-        Map<String, JsonValue> members = new LinkedHashMap<>();
-        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-            if (parser.nextToken() != JsonToken.VALUE_NULL && OF_A_BODY.contains(key)) {
-                members.put(key, key.equals("spec") ? readBody(parser) : read(parser));
-            } else {
-                parser.skipChildren();
-            }
-        }
-        return of(members);
+        return new JsonValue(
+                parser.currentToken() == JsonToken.VALUE_NULL ? "" : parser.getText(), Map.of(), List.of());
     }
 
     static JsonValue of(Map<String, JsonValue> members) {
@@ -78,8 +59,8 @@ record JsonValue(String text, Map<String, JsonValue> members, List<JsonValue> it
         return ABSENT;
     }
 
-    Set<String> keys() {
-        return members.keySet();
+    boolean isTrue() {
+        return text.equals("true");
     }
 
     List<String> texts() {

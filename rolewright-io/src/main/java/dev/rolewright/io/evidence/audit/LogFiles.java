@@ -77,9 +77,9 @@ final class LogFiles {
         return false;
     }
 
-    /** The content as UTF-8, unpacked if it is gzip. */
+    /** The content as UTF-8, unpacked if it is gzip. Firehose may pack what CloudWatch has packed already. */
     static InputStream content(InputStream stored) throws IOException {
-        Decoding text = Decoding.of(Decoding.unpacked(stored));
+        Decoding text = Decoding.of(Decoding.unpacked(Decoding.unpacked(stored)));
         return text.charset().equals(StandardCharsets.UTF_8)
                 ? text.bytes()
                 : ReaderInputStream.builder()

@@ -11,11 +11,14 @@ final class Part {
 
     int firstLine = 1;
     int lines;
-    boolean empty = true;
+
     long events;
     long outcomes;
     long damaged;
     int firstDamaged = -1;
+
+    /** A file's first bytes, each as one character; empty in its further parts. */
+    String start = "";
 
     /** Whether the file could not be read past the damage. */
     boolean cutShort;

@@ -43,6 +43,7 @@ final class ServerLines {
     private static final Literal CODE = new Literal("\"code\":");
     private static final Literal REQUEST_BODY = field("requestObject", "");
     private static final Literal RESPONSE_BODY = field("responseObject", "");
+    private static final Literal OWNERS = new Literal("References\":[");
     private static final Literal TIME = field("requestReceivedTimestamp", "\"");
     private static final Literal STAGE_TIME = field("stageTimestamp", "\"");
     private static final Literal ANNOTATIONS = field("annotations", "{");
@@ -62,7 +63,7 @@ final class ServerLines {
             new SliceCache<>(slice -> new Spelling(new Literal(slice), JsonEvents.caller(slice)));
     private final @Nullable Spelling[] lastByName = new Spelling[1 << 11];
     private final SliceCache<Long> minutes =
-            new SliceCache<>(minute -> EventFields.micros(JsonEvents.string(minute) + ":00Z"));
+            new SliceCache<>(minute -> Timestamps.micros(JsonEvents.string(minute) + ":00Z"));
     private final Selection selection;
     private final EventSink sink;
     private byte[] bytes = new byte[0];
@@ -119,13 +120,20 @@ final class ServerLines {
         skipText(AGENT);
         Request objectRef = json.take(RESOURCE) ? objectRef(verb) : null;
         int code = json.take(STATUS) ? code() : 0;
+        int bodyStart = json.at();
         skipBody(REQUEST_BODY);
+        boolean setsOwners = bodyStart < json.at()
+                && (code == AuditEvent.CREATED || !verb.equals("update"))
+                && json.hasSince(bodyStart, 'R', OWNERS);
         skipBody(RESPONSE_BODY);
-        long micros = micros();
-        skipText(STAGE_TIME);
+        long micros = json.take(TIME) ? micros() : 0;
+        if (micros != 0) {
+            skipText(STAGE_TIME);
+        }
         String decision = json.take(ANNOTATIONS) ? decision() : "";
         json.expect('}');
-        boolean needsMore = (code == AuditEvent.FORBIDDEN && !decision.equals(AuditEvent.FORBID))
+        boolean needsMore = setsOwners
+                || (code == AuditEvent.FORBIDDEN && !decision.equals(AuditEvent.FORBID))
                 || (objectRef != null && AuditEvent.dependsOnBody(objectRef));
         if (!json.isFinished() || needsMore) {
             return false;
@@ -173,7 +181,7 @@ final class ServerLines {
         }
         json.skipToClosingBracket();
         if (json.hasFailed()) {
-            return EventFields.NOBODY;
+            return Caller.UNKNOWN;
         }
         Spelling spelling = callers.get(bytes, start, json.at());
         lastByName[slot] = spelling;
@@ -208,7 +216,7 @@ final class ServerLines {
     }
 
     private long micros() {
-        json.expect(TIME);
+
         int start = json.at();
         json.skip(TO_THE_MINUTE);
         json.expect(':');

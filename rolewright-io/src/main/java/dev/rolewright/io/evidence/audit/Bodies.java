@@ -1,0 +1,71 @@
+package dev.rolewright.io.evidence.audit;
+
+import dev.rolewright.core.audit.AuditEvent;
+import dev.rolewright.core.audit.Written;
+import dev.rolewright.core.audit.Written.Owner;
+import dev.rolewright.core.model.RoleRef;
+import dev.rolewright.core.model.Rule;
+import dev.rolewright.core.source.Origin;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads the little that matters of a request's body and of its response. */
+final class Bodies {
+    static final Wanted WANTED = Wanted.of("kind", "rules", "roleRef", "aggregationRule")
+            .and("spec", Wanted.of("signerName"))
+            .and("metadata", Wanted.of("ownerReferences", "creationTimestamp"));
+
+    private Bodies() {}
+
+    /** The response has the whole object, where a patch may have only a part of it. */
+    static Written written(String verb, int code, JsonValue request, JsonValue response) {
+        if (!AuditEvent.writes(verb)) {
+            return Written.UNKNOWN;
+        }
+        boolean stored = response.has("kind") && !response.get("kind").text().equals("Status");
+        JsonValue body = stored ? response : request;
+        boolean whole = stored || (body.has("kind") && !verb.equals("patch"));
+        JsonValue ref = body.get("roleRef");
+        // An update or an apply repeats the owners that the object had; any other patch names only what it changes.
+        boolean ownersAreNew =
+                verb.equals("create") || code == AuditEvent.CREATED || (verb.equals("patch") && !request.has("kind"));
+        return new Written(
+                body.has("rules") || whole ? rules(body.get("rules")) : null,
+                body.has("aggregationRule"),
+                ref.has("name")
+                        ? new RoleRef(
+                                ref.get("kind").text().equals("ClusterRole"),
+                                ref.get("name").text(),
+                                Origin.none())
+                        : null,
+                body.get("spec").get("signerName").text(),
+                ownersAreNew ? owners(request.get("metadata").get("ownerReferences")) : List.of());
+    }
+
+    private static List<Rule> rules(JsonValue list) {
+        List<Rule> rules = new ArrayList<>();
+        for (JsonValue rule : list.items()) {
+            rules.add(new Rule(
+                    rule.get("verbs").texts(),
+                    rule.get("apiGroups").texts(),
+                    rule.get("resources").texts(),
+                    rule.get("resourceNames").texts(),
+                    rule.get("nonResourceURLs").texts(),
+                    Origin.none()));
+        }
+        return rules;
+    }
+
+    private static List<Owner> owners(JsonValue list) {
+        List<Owner> owners = new ArrayList<>();
+        for (JsonValue owner : list.items()) {
+            String version = owner.get("apiVersion").text();
+            owners.add(new Owner(
+                    version.substring(0, Math.max(0, version.indexOf('/'))),
+                    owner.get("kind").text(),
+                    owner.get("name").text(),
+                    owner.get("blockOwnerDeletion").isTrue()));
+        }
+        return owners;
+    }
+}
