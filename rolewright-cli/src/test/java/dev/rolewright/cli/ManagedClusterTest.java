@@ -74,6 +74,18 @@ class ManagedClusterTest {
     }
 
     @Test
+    void besideOtherGrantsThoseThatAPermissionNamesAreInDoubt() {
+        Folders.write(
+                folder.resolve("role.yaml"),
+                "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}}");
+        String question = "can-i update deployments -n shop -f hub/permission.yaml -f hub/agent.yaml -f role.yaml ";
+
+        assertThat(Stream.of(NEW, "--as ann", NEW + " --cluster cluster1", NEW + " --cluster hub")
+                        .map(rest -> run(question + rest).status()))
+                .containsExactly(3, 1, 0, 1);
+    }
+
+    @Test
     void aDiffMayAddOrRemoveAClustersOnlyPermission() {
         permit(
                 "cluster2",

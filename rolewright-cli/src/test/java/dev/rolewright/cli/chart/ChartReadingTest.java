@@ -55,6 +55,18 @@ class ChartReadingTest {
     Path folder;
 
     @Test
+    void ofArchivedReleasesOnlyTheNewestIsRendered() {
+        ChartProject chart = ChartProject.in(folder);
+        for (String version : List.of("v1.9.0", "v1.10.0")) {
+            Folders.copy(chart.folder().resolve("app"), chart.folder().resolve("releases/" + version));
+        }
+        Folders.write(chart.folder().resolve("releases/v1.9.0/templates/broken.yaml"), "{{ fail \"old\" }}");
+
+        assertThat(chart.load("releases").roots(Source.Kind.CHART)).containsExactly("releases/v1.10.0");
+        assertThat(chart.load(".").roots(Source.Kind.CHART)).containsExactly("app");
+    }
+
+    @Test
     void rulesAreTracedThroughHelpersLoopsAndValues() {
         ChartProject chart = ChartProject.in(folder)
                 .with(

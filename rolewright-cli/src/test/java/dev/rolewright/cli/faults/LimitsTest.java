@@ -9,6 +9,8 @@ import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Daemon;
 import dev.rolewright.testkit.Eventually;
 import dev.rolewright.testkit.Folders;
+import dev.rolewright.testkit.Programs;
+import dev.rolewright.testkit.Requires;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
@@ -65,6 +67,42 @@ class LimitsTest {
     }
 
     @Test
+    void manyItemsThatAreEachWithinTheirLimitAreRefusedTogether() {
+        String role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: r}\nrules:\n";
+        String many = IntStream.range(0, 95).mapToObj(i -> "x" + i).toList().toString();
+        for (int i = 0; i < 100; i++) {
+            Folders.write(folder.resolve("files/" + i + ".yaml"), "# " + "x".repeat(1 << 20));
+            String rule = "{verbs: " + many + ", apiGroups: [g" + i + "], resources: " + many + ", resourceNames: "
+                    + many + "}\n";
+            Folders.write(folder.resolve("rules/" + i + ".yaml"), role + "- " + rule);
+            Folders.write(
+                    folder.resolve("aliases/" + i + ".yaml"),
+                    ("---\n" + role + "- &r " + rule + "- *r\n".repeat(90)).repeat(10));
+        }
+        assertThat(refusal("rolewright check -f files"))
+                .contains("with this, the input is larger")
+                .hasLineCount(3);
+        assertThat(refusal("rolewright report --out - -f rules")).contains("limit of 5 million permissions");
+        assertThat(refusal("rolewright check -f aliases")).contains("limit of 4 million values");
+    }
+
+    @Test
+    @Requires("helm")
+    void packagesCountAsUnpacked() throws IOException {
+        sparse("nfs-provisioner/chart/padding", 4 << 20);
+        assertThat(shell("tar -czf 0.tgz -C nfs-provisioner chart").run().status())
+                .isZero();
+        StringBuilder command = new StringBuilder("rolewright check");
+        for (int i = 1; i <= 40; i++) {
+            command.append(" -f ")
+                    .append(Files.copy(folder.resolve("0.tgz"), folder.resolve(i + ".tgz"))
+                            .getFileName());
+        }
+        assertThat(refusal("PATH='" + Programs.searchPath() + "'; " + command))
+                .contains("with this, the input is larger");
+    }
+
+    @Test
     void aHugeFileOfAProjectIsNamed() throws IOException {
         Folders.write(
                 folder.resolve("first-denial/watches.yaml"),
@@ -99,7 +137,7 @@ class LimitsTest {
 
     @Test
     void endlessInputEnds() throws IOException {
-        assertThat(refusal("yes 'a: b' | rolewright check -f -")).contains("out-of-memory");
+        assertThat(refusal("yes 'a: b' | rolewright check -f -")).contains("too-large", "a quarter of Java's memory");
         assertThat(refusal(endless("User \"u%d\" cannot list resource \"pods\" in API group \"\" at the cluster scope")
                         + " | HEAP=160m rolewright explain - --offline"))
                 .contains("too-many-denials");

@@ -22,7 +22,8 @@ public record Rule(
     public static final List<Rule> EVERYTHING =
             List.of(of(List.of(ALL), List.of(ALL), List.of(ALL)), ofUrls(List.of(ALL), List.of(ALL)));
 
-    private static final int MAX_PERMISSIONS = 1_000_000;
+    /** The most that one rule is split into. */
+    public static final int MAX_PERMISSIONS = 1_000_000;
 
     public Rule {
         verbs = List.copyOf(verbs);
@@ -104,10 +105,15 @@ public record Rule(
         return prefix == pattern.length() ? pattern.equals(path) : path.regionMatches(0, pattern, 0, prefix);
     }
 
+    /** What its lists multiply to, which may pass any integer. */
+    public double permissionCount() {
+        double targets = (double) apiGroups.size() * resources.size() * Math.max(1, resourceNames.size());
+        return verbs.size() * (targets + nonResourceUrls.size());
+    }
+
     /** Refuses a rule whose lists multiply to more than can be gone through one by one. */
     public void requireCountable() {
-        double targets = (double) apiGroups.size() * resources.size() * Math.max(1, resourceNames.size());
-        if (verbs.size() * (targets + nonResourceUrls.size()) > MAX_PERMISSIONS) {
+        if (permissionCount() > MAX_PERMISSIONS) {
             throw new CannotRun(Finding.error(
                             "too-large",
                             "this rule's verbs, groups, resources and names multiply to more than the limit of a million permissions",

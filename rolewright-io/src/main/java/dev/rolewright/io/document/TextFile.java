@@ -15,7 +15,12 @@ import java.nio.file.Path;
 
 /** The whole text of a file or stream, and the way back to its bytes. */
 public record TextFile(SourceText source, Charset charset, boolean marked) {
-    public static final int MAX_BYTES = 1 << 30;
+    static final int MAX_BYTES = 1 << 30;
+
+    /** How much text an input may hold. Reading it takes several times its size in memory. */
+    public static int limit() {
+        return (int) Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / 4);
+    }
 
     /**
      * Reads a file.
@@ -25,8 +30,9 @@ public record TextFile(SourceText source, Charset charset, boolean marked) {
      */
     public static TextFile read(String name, Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            if (Files.size(file) > MAX_BYTES) {
-                throw tooLarge(name);
+            long size = Files.size(file);
+            if (size > limit()) {
+                throw tooLarge("this", name, size);
             }
             return read(name, in);
         } catch (IOException e) {
@@ -37,9 +43,9 @@ public record TextFile(SourceText source, Charset charset, boolean marked) {
     public static TextFile read(String name, InputStream in) {
         try {
             Decoding decoding = Decoding.of(in);
-            byte[] bytes = decoding.bytes().readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw tooLarge(name);
+            byte[] bytes = decoding.bytes().readNBytes(limit() + 1);
+            if (bytes.length > limit()) {
+                throw tooLarge("this", name, bytes.length);
             }
             SourceText source = new SourceText(name, new String(bytes, decoding.charset()));
             int nul = source.text().indexOf('\0');
@@ -77,8 +83,17 @@ public record TextFile(SourceText source, Charset charset, boolean marked) {
         return (marked ? "\uFEFF" + text : text).getBytes(charset);
     }
 
-    private static CannotRun tooLarge(String name) {
+    /** The error for {@code what}, which has come to that size, past the {@link #limit}, in the file of that name. */
+    public static CannotRun tooLarge(String what, String name, long size) {
+        Origin origin = new Origin.AtLine(name, 0);
         return new CannotRun(
-                Finding.error("too-large", "this is larger than the limit of 1 GiB", new Origin.AtLine(name, 0)));
+                size > MAX_BYTES
+                        ? Finding.error("too-large", what + " is larger than the limit of 1 GiB", origin)
+                        : Finding.error(
+                                        "too-large",
+                                        what + " is larger than the limit of " + (limit() >> 20)
+                                                + " MiB, a quarter of Java's memory",
+                                        origin)
+                                .withHelp("Give Java more, as in JDK_JAVA_OPTIONS=-Xmx8g."));
     }
 }

@@ -116,7 +116,11 @@ final class TreeBuilder {
         }
         reach(open.size() + target.height, start);
         sink.alias(new Alias(
-                name, source.span(start, end), target.node, !open.isEmpty() && open.get(open.size() - 1).flow));
+                name,
+                source.span(start, end),
+                target.node,
+                target.size,
+                !open.isEmpty() && open.get(open.size() - 1).flow));
         add(target.node.aliasedAt(source, start, end), null, 0, 0);
     }
 

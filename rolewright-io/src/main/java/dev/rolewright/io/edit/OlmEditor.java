@@ -21,6 +21,7 @@ import dev.rolewright.io.load.Bundles;
 import dev.rolewright.io.load.Source;
 import dev.rolewright.io.manifest.Document;
 import dev.rolewright.io.manifest.ServiceVersion;
+import dev.rolewright.io.manifest.TargetNamespaces;
 import dev.rolewright.io.render.RbacFields;
 import dev.rolewright.io.render.RbacYaml;
 import java.nio.file.Files;
@@ -58,6 +59,7 @@ final class OlmEditor implements SourceEditor {
         private final Node node;
         private final Span span;
         private final Scope home;
+        private final TargetNamespaces targets;
         /** The bundle or file that it was read as; none if it was met among other manifests. */
         private final Optional<String> root;
 
@@ -69,6 +71,8 @@ final class OlmEditor implements SourceEditor {
             node = document.node();
             span = node.span();
             home = document.manifest().metadata().scope();
+            targets = TargetNamespaces.of(
+                    node, document.manifest().metadata(), draft.loaded().files().documents());
             root = draft.loaded().roots(Source.Kind.BUNDLE).stream()
                     .filter(bundle -> draft.files()
                             .key(span.source().name())
@@ -177,8 +181,7 @@ final class OlmEditor implements SourceEditor {
 
         private boolean canExpress(Binding binding) {
             return binding.subjects().stream().allMatch(this::isAtHome)
-                    && (binding.scope().isCluster()
-                            || (binding.scope().equals(home) && !ServiceVersion.isAlwaysGlobal(node)));
+                    && (binding.scope().isCluster() || (binding.scope().equals(home) && targets.isOwnOnly()));
         }
 
         private void grant(Scope scope, String account, List<Rule> rules) {

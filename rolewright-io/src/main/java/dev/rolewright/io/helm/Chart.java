@@ -99,6 +99,14 @@ public final class Chart {
         return name;
     }
 
+    /** The bytes of its files and those of its subcharts, unpacked. */
+    public long size() {
+        return family().stream()
+                .flatMap(member -> member.files.values().stream())
+                .mapToLong(bytes -> bytes.length)
+                .sum();
+    }
+
     public boolean isLibrary() {
         return yaml(METADATA)
                 .filter(node -> node.get("type").text().equals("library"))

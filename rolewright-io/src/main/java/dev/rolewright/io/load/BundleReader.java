@@ -2,6 +2,7 @@ package dev.rolewright.io.load;
 
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;
@@ -15,9 +16,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** OLM bundles, and files that are named as a ClusterServiceVersion is. */
 final class BundleReader implements SourceReader {
+    /** Compiled only for a bundle. */
+    private static final class Versions {
+        static final Pattern KIND = Pattern.compile("(?m)^kind: *[\"']?" + ServiceVersion.KIND);
+    }
+
     private final FileTexts files;
     private final Inputs inputs;
 
@@ -44,18 +51,7 @@ final class BundleReader implements SourceReader {
     @Override
     public List<ManifestText> render(String root, List<Finding> warnings) {
         boolean isFolder = Files.isDirectory(files.key(root));
-        List<SourceText> sources = new ArrayList<>();
-        if (isFolder) {
-            String folder = Path.of(root, Bundles.MANIFESTS).normalize().toString();
-            for (String name : files.namesIn(folder)) {
-                String path = Path.of(folder, name).toString();
-                if (SourceFinder.hasManifestExtension(name) && !Files.isDirectory(files.key(path))) {
-                    sources.add(files.read(path));
-                }
-            }
-        } else {
-            sources.add(files.read(root));
-        }
+        List<SourceText> sources = isFolder ? manifestsOf(root, warnings) : List.of(files.read(root));
         List<SourceText> versions = sources.stream()
                 .filter(source -> source.text().contains(ServiceVersion.KIND))
                 .toList();
@@ -82,6 +78,51 @@ final class BundleReader implements SourceReader {
             files.pasteAt(files.key(text.source().name())).ifPresent(paste -> warnings.add(paste.warning("OLM")));
         }
         return texts;
+    }
+
+    /** OLM takes every file that holds an object, whatever its name, but only the first ClusterServiceVersion. */
+    private List<SourceText> manifestsOf(String bundle, List<Finding> warnings) {
+        String folder = Path.of(bundle, Bundles.MANIFESTS).normalize().toString();
+        List<SourceText> sources = new ArrayList<>();
+        boolean hasVersion = false;
+        for (String name : files.namesIn(folder)) {
+            String path = Path.of(folder, name).toString();
+            if (!Files.isDirectory(files.key(path))
+                    && (SourceFinder.hasManifestExtension(name) || OddNames.beginsAsManifest(files.key(path)))) {
+                SourceText source = files.read(path);
+                boolean isVersion = Versions.KIND.matcher(source.text()).find();
+                if (isVersion && hasVersion) {
+                    warnings.add(dropped(
+                                    "OLM takes only a bundle's first " + ServiceVersion.KIND
+                                            + ", and so this is left out",
+                                    path,
+                                    0)
+                            .withHelp("Take one of them away."));
+                } else {
+                    sources.add(source);
+                    secondObjectOf(source).ifPresent(warnings::add);
+                }
+                hasVersion |= isVersion;
+            }
+        }
+        return sources;
+    }
+
+    /** OLM v1 reads them all, and so they count here. */
+    private static Optional<Finding> secondObjectOf(SourceText source) {
+        return Documents.split(source).stream()
+                .filter(piece -> piece.text().contains("apiVersion"))
+                .skip(1)
+                .findFirst()
+                .map(piece -> dropped(
+                                "OLM v0 installs only the first object of each file in a bundle",
+                                source.name(),
+                                piece.line())
+                        .withHelp("Give each object a file of its own."));
+    }
+
+    private static Finding dropped(String message, String file, int line) {
+        return Finding.of(Documents.DROPPED, Severity.WARNING, message, new Origin.AtLine(file, line));
     }
 
     private static Optional<String> namespaceIn(SourceText source) {

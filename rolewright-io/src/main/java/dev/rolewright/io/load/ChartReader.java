@@ -18,9 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Helm charts, as folders or packages. */
 final class ChartReader implements SourceReader {
+    /** What is asked of a chart apart from its rendering, kept without its files. */
+    private record Outline(String name, boolean isLibrary, List<String> localDependencies, long bytes) {}
+
+    private final Map<String, Outline> outlines = new ConcurrentHashMap<>();
     private final FileTexts files;
     private final Inputs inputs;
     private final Snapshot cluster;
@@ -44,9 +49,8 @@ final class ChartReader implements SourceReader {
     @Override
     public boolean isInstallable(String root) {
         try {
-            Chart chart = Chart.read(root, files.key(root));
-            return !chart.isLibrary()
-                    && !(Chart.isPackageName(root) && chart.name().isEmpty());
+            Outline chart = outlineOf(root);
+            return !chart.isLibrary && !(Chart.isPackageName(root) && chart.name.isEmpty());
         } catch (CannotRun e) {
             // A broken chart is reported when it is rendered; an archive may be anything.
             return !Chart.isPackageName(root);
@@ -54,13 +58,35 @@ final class ChartReader implements SourceReader {
     }
 
     @Override
+    public String packageName(String root) {
+        try {
+            return outlineOf(root).name;
+        } catch (CannotRun reportedWhenRendered) {
+            return "";
+        }
+    }
+
+    /** A folder is no larger in memory than on disk, but a small package may be. */
+    @Override
+    public long keptBytes(String root) {
+        return Chart.isPackageName(root) ? outlineOf(root).bytes : 0;
+    }
+
+    @Override
     public Set<Path> uses(String root) {
         Set<Path> used = new HashSet<>();
-        for (String folder : Chart.read(root, files.key(root)).localDependencies()) {
+        for (String folder : outlineOf(root).localDependencies) {
             used.add(files.key(root).resolve(folder).normalize());
         }
         inputs.charts().valueFiles().forEach(file -> used.add(files.key(file)));
         return used;
+    }
+
+    private Outline outlineOf(String root) {
+        return outlines.computeIfAbsent(root, absent -> {
+            Chart chart = Chart.read(root, files.key(root));
+            return new Outline(chart.name(), chart.isLibrary(), chart.localDependencies(), chart.size());
+        });
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.ServiceAccount;
 import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.helm.Chart;
 import dev.rolewright.io.manifest.Manifests;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Forms {
     private static final List<String> USUAL_NAMES = List.of("default", "release", "production", "prod");
-    /** In a path, it marks a copy that is kept of a past release. */
-    private static final Pattern VERSION = Pattern.compile("\\d\\.\\d+\\.\\d");
 
     private static final int MOST_NAMED = 6;
 
@@ -94,10 +92,10 @@ final class Forms {
         }
     }
 
-    /** Of the current forms the fullest wins, then the one that others are made from. */
+    /** Of the newest forms the fullest wins, then the one that others are made from. */
     private void choose(List<Form> forms) {
         forms.sort(Comparator.comparing((Form form) -> form.first.reader() == null)
-                .thenComparing(form -> VERSION.matcher(form.first.path()).find())
+                .thenComparing(form -> form.first, Part::newestFirst)
                 .thenComparingInt(form -> -form.workloads)
                 .thenComparing(Form::kind, Comparator.nullsLast(Comparator.naturalOrder()))
                 .thenComparing(form -> USUAL_NAMES.stream().noneMatch(Path.of(form.first.path())::endsWith)));
@@ -118,14 +116,48 @@ final class Forms {
                 form.names.forEach(name -> kept.putIfAbsent(name, form));
             }
         }
-        others.forEach((original, names) -> notes.add(Finding.of(
+        others.forEach((original, names) -> notes.add(note(original.name, names)));
+    }
+
+    /** The releases of one chart are told by its name, and so those that are left out need not be rendered. */
+    static List<Part> withoutPastReleases(List<Part> met, List<Finding> notes) {
+        Map<String, List<Part>> releases = new LinkedHashMap<>();
+        for (Part part : met) {
+            SourceReader reader = part.reader();
+            String name = reader == null ? "" : reader.packageName(part.path());
+            if (!name.isEmpty()) {
+                releases.computeIfAbsent(name, absent -> new ArrayList<>()).add(part);
+            }
+        }
+        Set<Part> past = new HashSet<>();
+        for (List<Part> parts : releases.values()) {
+            if (parts.size() > 1) {
+                // A folder can be edited, and its package cannot.
+                parts.sort(Comparator.comparing((Part part) -> part, Part::newestFirst)
+                        .thenComparing(part -> Chart.isPackageName(part.path())));
+                List<Part> older =
+                        parts.stream().skip(1).filter(Part::isArchived).toList();
+                if (past.addAll(older)) {
+                    notes.add(note(
+                            parts.get(0).describe(),
+                            older.stream().map(Part::describe).toList()));
+                }
+            }
+        }
+        return past.isEmpty()
+                ? met
+                : met.stream().filter(part -> !past.contains(part)).toList();
+    }
+
+    private static Finding note(String read, List<String> others) {
+        return Finding.of(
                         "other-forms",
                         Severity.NOTE,
-                        original.name + " was read; these are other forms of the same install, and were left out:\n"
-                                + String.join("\n", names.subList(0, Math.min(names.size(), MOST_NAMED)))
-                                + (names.size() > MOST_NAMED ? "\nand " + (names.size() - MOST_NAMED) + " more" : ""),
+                        read + " was read; these are other forms of the same install, and were left out:\n"
+                                + String.join("\n", others.subList(0, Math.min(others.size(), MOST_NAMED)))
+                                + (others.size() > MOST_NAMED ? "\nand " + (others.size() - MOST_NAMED) + " more" : ""),
                         Origin.none())
-                .withHelp("To read another, give it with -f.")));
+                .withHelp("To read another, give it with -f.");
     }
 
     private static List<Form> formsOf(List<Part> parts, Manifests all) {

@@ -2,23 +2,29 @@ package dev.rolewright.io.load;
 
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Gap;
-import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.fleet.ClusterPermission;
 import dev.rolewright.core.fleet.HubObjects;
 import dev.rolewright.core.fleet.ManagedCluster;
 import dev.rolewright.core.fleet.Tree;
+import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
+import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.manifest.Document;
 import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.manifest.PermissionShape;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the objects of an Open Cluster Management hub, and adds what they grant on one managed cluster. */
 final class HubReader {
+    /** In place of a managed cluster's name, unless one is called so: the hub, where ClusterPermissions grant nothing. */
+    private static final String HUB = "hub";
+
     private static final int CLUSTERS_NAMED = 5;
 
     private HubReader() {}
@@ -29,7 +35,7 @@ final class HubReader {
             return;
         }
         int findings = manifests.findings().size();
-        HubObjects hub = read(manifests, wanted);
+        HubObjects hub = read(manifests, wanted.equals(HUB) ? "" : wanted);
         List<ManagedCluster> clusters = ManagedCluster.of(hub, name -> wanted.isEmpty() || wanted.equals(name));
         boolean wasReadable = manifests.findings().size() == findings;
         clusters.forEach(cluster -> manifests.findings().addAll(cluster.findings()));
@@ -43,26 +49,42 @@ final class HubReader {
             manifests.bindings().addAll(cluster.bindings());
             manifests.accounts().addAll(cluster.accounts());
             manifests.gaps().addAll(cluster.gaps());
-        } else if (wasReadable && isImplied && wanted.isEmpty()) {
-            // Nothing else in the input grants anything, so a plain "no" or "no risks" would mislead.
-            String message =
-                    "what ClusterPermissions grant is unknown until --cluster names a managed cluster. " + choices(hub);
-            for (String kind : List.of("ClusterRoleBinding", "RoleBinding")) {
-                manifests.gaps().add(new Gap(kind, null, message, Origin.none()));
-            }
-        } else if (wasReadable) {
-            Finding finding = wanted.isEmpty()
-                    ? Finding.of(
-                            "managed-cluster",
-                            Severity.NOTE,
-                            "ClusterPermissions grant nothing until --cluster names a managed cluster",
-                            Origin.none())
-                    : Finding.error(
-                            ManagedCluster.NOT_SHOWN,
-                            "the input has no ClusterPermission or ManagedCluster for " + wanted,
-                            Origin.none());
-            manifests.findings().add(finding.withHelp(choices(hub)));
+        } else if (wasReadable && wanted.isEmpty()) {
+            manifests.gaps().addAll(doubts(hub, clusters, isImplied));
+        } else if (wasReadable && !wanted.equals(HUB)) {
+            manifests
+                    .findings()
+                    .add(Finding.error(
+                                    ManagedCluster.NOT_SHOWN,
+                                    "the input has no ClusterPermission or ManagedCluster for " + wanted,
+                                    Origin.none())
+                            .withHelp(choices(hub)));
         }
+    }
+
+    /** With no cluster named, a plain "no" or "no risks" could mislead. Other grants answer for those not concerned. */
+    private static Set<Gap> doubts(HubObjects hub, List<ManagedCluster> clusters, boolean grantsNothingElse) {
+        String message = "what ClusterPermissions grant is unknown until --cluster names a managed cluster, or " + HUB
+                + " for the hub itself. " + choices(hub);
+        Set<Gap> gaps = new LinkedHashSet<>();
+        if (grantsNothingElse) {
+            gaps.add(new Gap("ClusterRoleBinding", null, message, Origin.none()));
+            gaps.add(new Gap("RoleBinding", null, message, Origin.none()));
+            return gaps;
+        }
+        for (ManagedCluster cluster : clusters) {
+            for (Gap gap : cluster.gaps()) {
+                gaps.add(new Gap(gap.kind(), gap.namespace(), message, Origin.none(), gap.account()));
+            }
+            for (Binding binding : cluster.bindings()) {
+                for (Subject subject : binding.subjects()) {
+                    String account = subject.isServiceAccount() ? subject.name() : null;
+                    gaps.add(
+                            new Gap(binding.id().kind(), binding.scope().namespace(), message, Origin.none(), account));
+                }
+            }
+        }
+        return gaps;
     }
 
     private static boolean showsHub(Manifests manifests) {

@@ -117,6 +117,7 @@ public final class Loader {
             reads.removeIf(read -> forms.leftOut.contains(read.part));
             manifests = manifestsOf(reads, base);
         }
+        Allowance.requireCountable(manifests.roles());
         List<Source> sources = sourcesOf(finder, reads);
         manifests.findings().addAll(0, finder.findings);
         HubReader.addTo(manifests, inputs.managedCluster());
@@ -159,20 +160,33 @@ public final class Loader {
         return readers;
     }
 
-    private record Read(Part part, List<ManifestText> texts, List<Finding> findings) {}
+    private record Read(Part part, List<ManifestText> texts, List<Finding> findings) {
+        Read charged(Allowance allowance) {
+            SourceReader reader = part.reader();
+            long size = reader == null || texts.isEmpty() ? 0 : reader.keptBytes(part.path());
+            for (ManifestText text : texts) {
+                size += text.source().text().length();
+            }
+            allowance.spend(Host.nameOf(part.path()), size);
+            return this;
+        }
+    }
 
     /** Renderers are other processes, so several run at once. */
     private List<Read> readAll(List<Part> parts, Inputs inputs) {
+        Allowance allowance = new Allowance();
         int rendered = 0;
         for (Part part : parts) {
             rendered += part.reader() == null ? 0 : 1;
         }
         if (rendered > 1) {
-            return parts.parallelStream().map(part -> read(part, inputs)).toList();
+            return parts.parallelStream()
+                    .map(part -> read(part, inputs).charged(allowance))
+                    .toList();
         }
         List<Read> reads = new ArrayList<>();
         for (Part part : parts) {
-            reads.add(read(part, inputs));
+            reads.add(read(part, inputs).charged(allowance));
         }
         return reads;
     }

@@ -24,10 +24,15 @@ final class OddNames {
 
     static boolean isManifest(Path file) {
         String name = String.valueOf(file.getFileName());
-        if (name.endsWith(".yaml")
-                || name.endsWith(".yml")
-                || name.endsWith(".json")
-                || !NAME.matcher(name).matches()) {
+        return !name.endsWith(".yaml")
+                && !name.endsWith(".yml")
+                && !name.endsWith(".json")
+                && NAME.matcher(name).matches()
+                && beginsAsManifest(file);
+    }
+
+    static boolean beginsAsManifest(Path file) {
+        if (!Files.isRegularFile(file)) {
             return false;
         }
         try (InputStream in = Files.newInputStream(file)) {

@@ -67,10 +67,13 @@ final class SourceFinder {
 
     private void take(List<Part> met, boolean isRepository) {
         Set<Path> used = usedBy(met);
+        List<Part> unused = new ArrayList<>();
         for (Part part : met) {
-            if (used.contains(files.key(part.path()))) {
-                continue;
+            if (!used.contains(files.key(part.path()))) {
+                unused.add(part);
             }
+        }
+        for (Part part : Forms.withoutPastReleases(unused, findings)) {
             if (isRepository && part.reader() == null && layout.isTemplate(part.path())) {
                 asides.add(part.path());
             } else {

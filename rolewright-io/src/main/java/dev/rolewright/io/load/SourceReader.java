@@ -30,6 +30,16 @@ interface SourceReader {
         return true;
     }
 
+    /** The name that the releases of one source have in common; empty if that cannot be told without rendering it. */
+    default String packageName(String root) {
+        return "";
+    }
+
+    /** How much of it stays in memory beside what it renders to. */
+    default long keptBytes(String root) {
+        return 0;
+    }
+
     /** Whether other sources may lie in its folder without being part of it, as overlays do. */
     default boolean mayHoldOthers() {
         return false;

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -64,8 +65,9 @@ public record Manifests(
     public static Manifests read(List<ManifestText> texts, ApiCatalog catalog, @Nullable SharedPieces shared) {
         List<Batch> batches = new ArrayList<>();
         long chars = 0;
+        AtomicLong aliasedValues = new AtomicLong();
         for (ManifestText text : texts) {
-            addBatches(text, batches);
+            addBatches(text, aliasedValues, batches);
             chars += text.source().text().length();
         }
         if (chars > 2 * BATCH_CHARS && shared != null && batches.size() > 2) {
@@ -80,7 +82,8 @@ public record Manifests(
                 batch.read();
             }
         }
-        return merge(texts, batches, catalog);
+        installServiceVersions(batches);
+        return merge(texts, batches, catalogOf(batches, catalog));
     }
 
     /** These objects as something to be written to a cluster. */
@@ -120,19 +123,33 @@ public record Manifests(
         return List.copyOf(byIdentity.values());
     }
 
-    private static void addBatches(ManifestText text, List<Batch> into) {
+    private static void addBatches(ManifestText text, AtomicLong aliasedValues, List<Batch> into) {
         List<Span> pieces = Documents.split(text.source());
         int first = 0;
         for (int i = 0; i < pieces.size(); i++) {
             if (i == pieces.size() - 1
                     || pieces.get(i).end() - pieces.get(first).start() >= BATCH_CHARS) {
-                into.add(new Batch(pieces.subList(first, i + 1), new ObjectCollector(text)));
+                into.add(new Batch(pieces.subList(first, i + 1), new ObjectCollector(text, aliasedValues)));
                 first = i + 1;
             }
         }
     }
 
-    private static Manifests merge(List<ManifestText> texts, List<Batch> batches, ApiCatalog base) {
+    /** How far an operator's permissions reach may be written in any other text. */
+    private static void installServiceVersions(List<Batch> batches) {
+        List<ServiceVersion> versions = new ArrayList<>();
+        for (Batch batch : batches) {
+            versions.addAll(batch.collector.serviceVersions);
+        }
+        if (!versions.isEmpty()) {
+            List<Document> groups = batches.stream()
+                    .flatMap(batch -> batch.collector.operatorGroups())
+                    .toList();
+            versions.forEach(version -> version.install(groups));
+        }
+    }
+
+    private static ApiCatalog catalogOf(List<Batch> batches, ApiCatalog base) {
         List<ApiResource> customResources = new ArrayList<>();
         // A bare name gives way to a definition, be it the cluster's or one of these.
         for (Batch batch : batches) {
@@ -145,7 +162,10 @@ public record Manifests(
         for (Batch batch : batches) {
             customResources.addAll(batch.collector.customResources);
         }
-        ApiCatalog catalog = customResources.isEmpty() ? base : base.with(customResources);
+        return customResources.isEmpty() ? base : base.with(customResources);
+    }
+
+    private static Manifests merge(List<ManifestText> texts, List<Batch> batches, ApiCatalog catalog) {
         Manifests all = new Manifests(
                 new ArrayList<>(),
                 new ArrayList<>(),
@@ -179,6 +199,7 @@ public record Manifests(
         bindings.addAll(collector.bindings);
         accounts.addAll(collector.accounts);
         findings.addAll(collector.findings);
+        gaps.addAll(collector.gaps);
         for (ObjectCollector.Collected object : collector.objects) {
             Manifest manifest =
                     object.manifest().group().equals(Role.API_GROUP) ? object.manifest() : scoped(object.manifest());

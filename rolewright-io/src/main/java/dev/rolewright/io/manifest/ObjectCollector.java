@@ -1,6 +1,8 @@
 package dev.rolewright.io.manifest;
 
+import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
@@ -9,19 +11,27 @@ import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.ServiceAccount;
 import dev.rolewright.core.model.Spelling;
 import dev.rolewright.core.model.Validation;
+import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.document.Alias;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.document.PasteFaults;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the documents of some pieces of one text, unwraps Lists, and sorts the objects by what they are. */
 final class ObjectCollector implements Documents.Sink {
     private static final List<String> RBAC_KINDS = List.of("Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding");
+
+    /** kubectl limits them in each document, and reads one at a time; here all are in memory at once. */
+    private static final int MAX_ALIASED_VALUES = 4_000_000;
 
     /** One object. Only a kind that the model does not hold keeps its node. */
     record Collected(Manifest manifest, @Nullable Node node) {}
@@ -37,15 +47,23 @@ final class ObjectCollector implements Documents.Sink {
     /** The Deployments inside ClusterServiceVersions. */
     final List<Document> installed = new ArrayList<>();
 
+    /** To be installed once every text is read. */
+    final List<ServiceVersion> serviceVersions = new ArrayList<>();
+
+    final List<Gap> gaps = new ArrayList<>();
+
     /** A set, as a fault under an anchor is met again at each alias. */
     final Set<Finding> findings = new LinkedHashSet<>();
 
+    private final AtomicLong aliasedValues;
     boolean sawDocument;
     private @Nullable Boolean isForAnotherTool;
     private int specialDocuments;
 
-    ObjectCollector(ManifestText text) {
+    /** All collectors of one input share the count of values that aliases stand for. */
+    ObjectCollector(ManifestText text, AtomicLong aliasedValues) {
         this.text = text;
+        this.aliasedValues = aliasedValues;
     }
 
     /** A count that rises with anything but a plain object that is a document by itself. */
@@ -78,6 +96,18 @@ final class ObjectCollector implements Documents.Sink {
         specialDocuments++;
         item(item, typed);
         return true;
+    }
+
+    @Override
+    public void alias(Alias alias) {
+        specialDocuments++;
+        if (aliasedValues.addAndGet(alias.size()) > MAX_ALIASED_VALUES) {
+            throw new CannotRun(Finding.error(
+                            "too-large",
+                            "the input's aliases stand for more than the limit of 4 million values",
+                            new Origin.AtLine(text.source().name(), alias.span().line()))
+                    .withHelp("Give fewer files at once."));
+        }
     }
 
     @Override
@@ -130,6 +160,12 @@ final class ObjectCollector implements Documents.Sink {
         }
     }
 
+    Stream<Document> operatorGroups() {
+        return objects.stream()
+                .filter(object -> TargetNamespaces.isGroup(object.manifest))
+                .map(group -> new Document(group.manifest, Objects.requireNonNull(group.node), text.tracer()));
+    }
+
     Misreadings misreadings(Node object) {
         return new Misreadings(object, text.tracer(), findings);
     }
@@ -180,10 +216,9 @@ final class ObjectCollector implements Documents.Sink {
 
     /** Other kinds are not validated: only what bears on access is read from them. */
     private void other(Node node, String group, String version, String kind) {
-        boolean installable = ServiceVersion.isInstallable(group, kind, node);
-        specialDocuments += installable ? 1 : 0;
-        Metadata metadata =
-                installable ? new ServiceVersion(node, this).install() : new Fields(node, text).metadata(true);
+        Metadata metadata = ServiceVersion.isInstallable(group, kind, node)
+                ? serviceVersion(node)
+                : new Fields(node, text).metadata(true);
         if (kind.equals("Secret")) {
             metadata = new Metadata(
                     metadata.scope(),
@@ -202,6 +237,13 @@ final class ObjectCollector implements Documents.Sink {
             customResources.add(CustomResources.definedBy(node));
         }
         objects.add(new Collected(new Manifest(group, version, kind, metadata), account || definition ? null : node));
+    }
+
+    private Metadata serviceVersion(Node node) {
+        specialDocuments++;
+        ServiceVersion version = new ServiceVersion(node, this);
+        serviceVersions.add(version);
+        return version.metadata();
     }
 
     private void refuse(Node node, String code, String message, String help) {

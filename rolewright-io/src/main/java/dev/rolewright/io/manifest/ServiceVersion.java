@@ -1,7 +1,7 @@
 package dev.rolewright.io.manifest;
 
 import dev.rolewright.core.finding.Finding;
-import dev.rolewright.core.model.ApiResource;
+import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
@@ -28,6 +28,8 @@ import java.util.Set;
 public final class ServiceVersion {
     /** In {@link Origin.Rendered#tool()}. */
     public static final String TOOL = "olm";
+
+    static final String GROUP = "operators.coreos.com";
 
     public static final String KIND = "ClusterServiceVersion";
     public static final String PERMISSIONS = "permissions";
@@ -62,64 +64,86 @@ public final class ServiceVersion {
 
     /** OLM copies a CSV into each namespace that it serves; only the original installs anything. */
     static boolean isInstallable(String group, String kind, Node object) {
-        return kind.equals(KIND)
-                && group.equals("operators.coreos.com")
-                && object.get("metadata").get("labels").entry("olm.copiedFrom") == null
+        if (!kind.equals(KIND) || !group.equals(GROUP)) {
+            return false;
+        }
+        Node metadata = object.get("metadata");
+        Node home = metadata.get("annotations").get("olm.operatorNamespace");
+        String namespace = metadata.get("namespace").text();
+        boolean isAway =
+                !home.isNull() && !List.of("", PLACEHOLDER, home.text()).contains(namespace);
+        return !isAway
+                && metadata.get("labels").entry("olm.copiedFrom") == null
                 && !object.get("status").get("reason").text().equals("Copied");
     }
 
-    /** Whether it can be installed only for all namespaces, in which case OLM grants its {@code permissions} in all. */
-    public static boolean isAlwaysGlobal(Node csv) {
-        return csv.get("spec").get("installModes").items().stream()
-                .filter(mode -> mode.get("supported").text().equals("true"))
-                .map(mode -> mode.get("type").text())
-                .toList()
-                .equals(List.of("AllNamespaces"));
+    Metadata metadata() {
+        return metadata;
     }
 
-    /** Adds all that it installs, and returns its own metadata. */
-    Metadata install() {
+    /** Adds all that it installs, given the OperatorGroups of the whole input. */
+    void install(List<Document> groups) {
         Node strategy = csv.get("spec").get("install").get("spec");
+        TargetNamespaces targets = TargetNamespaces.of(csv, metadata, groups);
         for (Node entry : fields.list(strategy.get(PERMISSIONS), PERMISSIONS)) {
-            grant(entry, isAlwaysGlobal(csv) ? Scope.CLUSTER : metadata.scope(), "");
+            permit(entry, targets);
         }
         for (Node entry : fields.list(strategy.get(CLUSTER_PERMISSIONS), CLUSTER_PERMISSIONS)) {
-            grant(entry, Scope.CLUSTER, "-cluster");
+            grant(entry, List.of(Scope.CLUSTER), "-cluster");
         }
         fields.list(strategy.get("deployments"), "deployments").forEach(this::deploy);
         into.findings.addAll(fields.findings(new ObjectId(KIND, metadata.scope(), metadata.name())));
         for (String list : List.of("customresourcedefinitions", "apiservicedefinitions")) {
-            for (String relation : List.of("owned", "required")) {
-                csv.get("spec").get(list).get(relation).items().forEach(this::declare);
-            }
+            csv.get("spec").get(list).get("owned").items().forEach(api -> declare(api, true));
+            csv.get("spec").get(list).get("required").items().forEach(api -> declare(api, false));
         }
-        return metadata;
     }
 
-    private void grant(Node entry, Scope scope, String suffix) {
+    private void permit(Node entry, TargetNamespaces targets) {
+        Binding binding = grant(entry, targets.scopes(), "");
+        Subject account = binding.subjects().get(0);
+        if (targets.isGlobal()) {
+            additionsFor(entry).viewNamespaces(binding.name(), account);
+        }
+        if (!targets.isComplete()) {
+            String message = "OLM also grants these permissions in the namespaces that its OperatorGroup selects";
+            into.gaps.add(new Gap("RoleBinding", null, message, account.origin(), account.name()));
+        }
+    }
+
+    /** OLM copies a Role to each namespace. One ClusterRole stands for the copies, so that an edit shows in all. */
+    private Binding grant(Node entry, List<Scope> scopes, String suffix) {
         fields.mapping(entry, "a permission", Set.of("serviceAccountName", "rules"));
         String account = fields.string(entry.get("serviceAccountName"), "serviceAccountName");
-        String stem = metadata.name() + "-" + account + suffix;
-        String name = stem;
-        for (int attempt = 2; !named.add(new ObjectId("", scope, name)); attempt++) {
-            name = stem + "-" + attempt;
-        }
+        Scope scope = scopes.size() == 1 ? scopes.get(0) : Scope.CLUSTER;
+        String name = unusedName(scope, metadata.name() + "-" + account + suffix);
         Origin naming = fields.origin(entry.get("serviceAccountName"));
         entry.get("rules").items().forEach(into.misreadings(csv)::ofRule);
         List<Rule> rules = new RbacReader(fields).rules(entry);
         Role role = new Role(metadata(scope, name, fields.origin(entry)), rules, List.of());
-        Binding binding = new Binding(
-                role.metadata(), new RoleRef(scope.isCluster(), name, naming), List.of(subject(account, naming)));
+        RoleRef ref = new RoleRef(scope.isCluster(), name, naming);
+        List<Binding> bindings = scopes.stream()
+                .map(each -> new Binding(metadata(each, name, role.origin()), ref, List.of(subject(account, naming))))
+                .toList();
         List<Finding> faults = new ArrayList<>(Validation.of(role));
-        faults.addAll(Validation.of(binding));
+        faults.addAll(Validation.of(bindings.get(0)));
         into.findings.addAll(faults);
         if (faults.isEmpty()) {
             into.roles.add(role);
-            into.bindings.add(binding);
+            into.bindings.addAll(bindings);
         }
         if (accounts.add(account)) {
             into.accounts.add(new ServiceAccount(metadata(metadata.scope(), account, naming), true));
         }
+        return bindings.get(0);
+    }
+
+    private String unusedName(Scope scope, String stem) {
+        String name = stem;
+        for (int attempt = 2; !named.add(new ObjectId("", scope, name)); attempt++) {
+            name = stem + "-" + attempt;
+        }
+        return name;
     }
 
     private void deploy(Node entry) {
@@ -135,37 +159,32 @@ public final class ServiceVersion {
                     .get("spec")
                     .get("serviceAccountName")
                     .text();
-            delegateAuthentication(
-                    name.replace('.', '-') + "-service", account.isEmpty() ? "default" : account, own.origin());
+            additionsFor(entry).serve(name, subject(account.isEmpty() ? "default" : account, own.origin()));
         }
-    }
-
-    /** OLM adds these two for whatever serves a webhook or an API. No text stands for them, so none can be edited. */
-    private void delegateAuthentication(String service, String account, Origin deployment) {
-        Origin origin = new Origin.AtLine(deployment.file().orElse(""), deployment.line());
-        List<Subject> subjects = List.of(subject(account, origin));
-        into.bindings.add(new Binding(
-                metadata(Scope.CLUSTER, service + "-system:auth-delegator", origin),
-                new RoleRef(true, "system:auth-delegator", origin),
-                subjects));
-        into.bindings.add(new Binding(
-                metadata(Scope.of("kube-system"), service + "-auth-reader", origin),
-                new RoleRef(false, "extension-apiserver-authentication-reader", origin),
-                subjects));
     }
 
     /** A CRD is named {@code plural.group}; an API service gives its group apart. */
-    private void declare(Node api) {
+    private void declare(Node api, boolean isOwned) {
         String name = api.get("name").text();
         int dot = name.indexOf('.');
+        String plural = dot < 0 ? name : name.substring(0, dot);
         String group = dot < 0 ? api.get("group").text() : name.substring(dot + 1);
-        if (!name.isEmpty() && !group.isEmpty()) {
-            ApiResource resource = CustomResources.known(
-                    group,
-                    dot < 0 ? name : name.substring(0, dot),
-                    api.get("kind").text());
-            into.declaredResources.add(resource);
+        if (plural.isEmpty() || group.isEmpty()) {
+            return;
         }
+        into.declaredResources.add(
+                CustomResources.known(group, plural, api.get("kind").text()));
+        if (isOwned) {
+            String prefix = name + "-" + api.get("version").text() + "-";
+            additionsFor(api).share(prefix, group, plural);
+            if (dot >= 0) {
+                additionsFor(api).shareDefinition(prefix, name);
+            }
+        }
+    }
+
+    private OlmAdditions additionsFor(Node part) {
+        return new OlmAdditions(into, metadata.annotations(), fields.origin(part));
     }
 
     private Subject subject(String account, Origin origin) {

@@ -1,0 +1,76 @@
+package dev.rolewright.io.manifest;
+
+import dev.rolewright.core.model.Manifest;
+import dev.rolewright.core.model.Metadata;
+import dev.rolewright.core.model.Scope;
+import dev.rolewright.io.document.Node;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Where OLM grants the {@code permissions} of a ClusterServiceVersion: in the operator's own namespace and in those
+ * that it serves, or else cluster-wide.
+ *
+ * @param isComplete false if a selector chooses further namespaces
+ */
+public record TargetNamespaces(List<Scope> scopes, boolean isComplete) {
+    /** The OperatorGroup in the CSV's namespace decides, if it is among the {@code documents}. */
+    public static TargetNamespaces of(Node csv, Metadata metadata, List<Document> documents) {
+        Scope home = metadata.scope();
+        for (Document document : documents) {
+            if (isGroup(document.manifest())
+                    && document.manifest().metadata().scope().equals(home)) {
+                return ofGroup(document.node(), home);
+            }
+        }
+        // OLM writes this on a CSV that it has installed.
+        String served = metadata.annotations().get("olm.targetNamespaces");
+        if (served != null) {
+            return serving(List.of(served.split(",", -1)), home);
+        }
+        boolean isGlobal = supports(csv, "AllNamespaces") && !supports(csv, "OwnNamespace");
+        return serving(isGlobal ? List.of("") : List.of(), home);
+    }
+
+    static boolean isGroup(Manifest manifest) {
+        return manifest.kind().equals("OperatorGroup") && manifest.group().equals(ServiceVersion.GROUP);
+    }
+
+    public boolean isOwnOnly() {
+        return isComplete && scopes.size() == 1 && !isGlobal();
+    }
+
+    boolean isGlobal() {
+        return scopes.get(0).isCluster();
+    }
+
+    private static TargetNamespaces ofGroup(Node group, Scope home) {
+        List<String> named = group.get("spec").get("targetNamespaces").texts();
+        if (!named.isEmpty()) {
+            return serving(named, home);
+        }
+        Node selector = group.get("spec").get("selector");
+        if (selector.get("matchLabels").entries().isEmpty()
+                && selector.get("matchExpressions").items().isEmpty()) {
+            return serving(List.of(""), home);
+        }
+        Node chosen = group.get("status").get("namespaces");
+        return chosen.isNull() ? new TargetNamespaces(List.of(home), false) : serving(chosen.texts(), home);
+    }
+
+    /** To OLM, the empty name stands for all namespaces. */
+    private static TargetNamespaces serving(List<String> names, Scope home) {
+        Set<Scope> scopes = new LinkedHashSet<>(List.of(home));
+        names.forEach(name -> scopes.add(Scope.of(name)));
+        return new TargetNamespaces(
+                scopes.contains(Scope.CLUSTER) ? List.of(Scope.CLUSTER) : new ArrayList<>(scopes), true);
+    }
+
+    private static boolean supports(Node csv, String mode) {
+        return csv.get("spec").get("installModes").items().stream()
+                .anyMatch(each -> each.get("type").text().equals(mode)
+                        && each.get("supported").text().equals("true"));
+    }
+}
