@@ -5,17 +5,21 @@ import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
+import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.plan.Arrangement;
 import dev.rolewright.core.plan.Plan;
 import dev.rolewright.core.plan.Strategy;
+import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.answer.PlanFiles;
 import dev.rolewright.io.edit.Editor;
+import dev.rolewright.io.edit.Enclosure;
 import dev.rolewright.io.edit.GeneratedFiles;
 import dev.rolewright.io.edit.Proposal;
 import dev.rolewright.io.load.FileTexts;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.load.Source;
+import dev.rolewright.io.manifest.ServiceVersion;
 import dev.rolewright.io.process.Host;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,30 +78,30 @@ final class PlanOutput {
         Proposal edits = Editor.propose(loader, install, changes);
         if (!changes.isEmpty()) {
             requireUnchanged(arrangement.namedByRules(), Policy.of(edits.after()));
+            if (out.isSet() && arrangement.strategy() == Strategy.HOLD_ALL && renames(edits, arrangement)) {
+                notes.add(
+                        "the source gives the new roles other names: put those into the files under reduced/ before you apply one.");
+            }
+            if (!arrangement.limits().isEmpty()) {
+                edits = guarded(edits, plan, loader.files(), install);
+            }
         }
-        if (out.isSet()
-                && !changes.isEmpty()
-                && arrangement.strategy() == Strategy.HOLD_ALL
-                && renames(edits, arrangement)) {
-            notes.add(
-                    "the source gives the new roles other names: put those into the files under reduced/ before you apply one.");
-        }
-        Map<String, String> generated = PlanFiles.of(plan, arrangement);
+        return GeneratedFiles.addedTo(edits, generated(plan, arrangement, folder), loader.files());
+    }
+
+    private Map<String, String> generated(Plan plan, Arrangement arrangement, @Nullable String folder) {
         Map<String, String> texts = new LinkedHashMap<>();
         // After an earlier --write nothing is left to add, and the files of that run must not be emptied.
         if (write.isSet() && arrangement.changes().isEmpty() && arrangement.strategy() != Strategy.PER_SCENARIO) {
             notes.add("the install needs nothing more, so nothing was written.");
         } else if (folder != null) {
-            generated.forEach((name, text) -> texts.put(Path.of(folder, name).toString(), text));
+            PlanFiles.of(plan, arrangement)
+                    .forEach((name, text) -> texts.put(Path.of(folder, name).toString(), text));
         } else if (strategy.isSet() && !write.isSet()) {
             notes.add("add --out DIR to write the manifests of "
                     + arrangement.strategy().word() + ".");
         }
-        String policy = generated.get(PlanFiles.ADMISSION_POLICY);
-        if (policy != null && folder == null && !edits.isEmpty()) {
-            texts.put(besideInstall(edits, install, plan), policy);
-        }
-        return GeneratedFiles.addedTo(edits, texts, loader.files());
+        return texts;
     }
 
     List<String> notes() {
@@ -185,16 +189,40 @@ final class PlanOutput {
                         .anyMatch(bound -> edited.role(bound.role().id()).isEmpty());
     }
 
-    /** The policy names the operator's account in full, so it is not made part of a chart that could rename it. */
-    private String besideInstall(Proposal edits, Loaded install, Plan plan) {
-        Path place = Path.of(install.roots(Source.Kind.CHART).stream()
-                .findFirst()
-                .orElse(edits.files().get(0).name()));
-        String name = plan.operator().subject().name().replaceAll("[^\\w.-]", "-") + "-" + PlanFiles.ADMISSION_POLICY;
-        String file = (install.roots(Source.Kind.CHART).isEmpty() ? place.resolveSibling(name) : place.resolve(name))
+    /** The right to bind ships with the policy that limits it. OLM alone installs no such policy, and refuses a bundle that holds one. */
+    private Proposal guarded(Proposal edits, Plan plan, FileTexts files, Loaded install) {
+        Subject operator = plan.operator().subject();
+        String name = operator.name().replaceAll("[^\\w.-]", "-") + "-" + PlanFiles.ADMISSION_POLICY;
+        Optional<String> csv = install.files().manifests().stream()
+                .filter(object -> object.kind().equals(ServiceVersion.KIND)
+                        && object.metadata().origin() instanceof Origin.Rendered place
+                        && place.tool().equals(ServiceVersion.TOOL))
+                .flatMap(object -> object.metadata().origin().file().stream())
+                .filter(file -> edits.files().stream()
+                        .anyMatch(edit -> edit.path()
+                                .resolveSibling("")
+                                .equals(files.key(file).resolveSibling(""))))
+                .findFirst();
+        if (csv.isEmpty()) {
+            notes.add("the install now holds a ValidatingAdmissionPolicy, which takes Kubernetes 1.30 or later.");
+            return new Enclosure(edits, files, install, operator, written -> PlanFiles.admissionPolicy(plan, written))
+                    .addedAs(name);
+        }
+        if (out.isSet()) {
+            notes.add(unguarded(Path.of(out.value(), PlanFiles.ADMISSION_POLICY).toString()));
+            return edits;
+        }
+        boolean inBundle = files.key(csv.get()).resolveSibling("").endsWith("manifests");
+        String file = Path.of(csv.get())
+                .resolveSibling(inBundle ? "../" + name : name)
                 .normalize()
                 .toString();
-        notes.add("apply " + file + " with the install: without it the operator can bind the roles to anyone.");
-        return file;
+        notes.add(unguarded(file));
+        return GeneratedFiles.addedTo(edits, Map.of(file, PlanFiles.admissionPolicy(plan, operator)), files);
+    }
+
+    private static String unguarded(String file) {
+        return "OLM cannot install " + file
+                + ", so apply it first: without it the operator can bind the roles to anyone.";
     }
 }

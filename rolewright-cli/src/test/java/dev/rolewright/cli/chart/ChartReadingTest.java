@@ -252,6 +252,10 @@ class ChartReadingTest {
                 .with("templates/off.yaml", "{{ if false }}\nkind: {{ include \"nodes\" . }}\n{{ end }}");
         String[] line = {"can-apply", "app", "-f", "cluster.yaml", "--as", "ann", "--using", "helm4"};
         assertThat(chart.run("", line).status()).isZero();
+        chart.with("templates/NOTES.txt", "{{ lookup \"v1\" \"Secret\" .Release.Namespace \"db\" }}");
+        assertThat(chart.run("", "can-apply", "app", "-f", "cluster.yaml", "--as", "bob", "--using", "helm4")
+                        .out())
+                .doesNotContain("lookup");
         Run run = chart.with("templates/NOTES.txt", "{{ include \"nodes\" . }}").run("", line);
         assertThat(run.status()).isEqualTo(3);
         assertThat(run.out()).contains("list nodes", "app/templates/_nodes.tpl:1");

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
 import dev.rolewright.io.document.Node;
+import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Folders;
 import dev.rolewright.testkit.Programs;
 import dev.rolewright.testkit.Requires;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -193,6 +195,62 @@ class PlanTest {
                         .out())
                 .contains("patch clusterroles.rbac.authorization.k8s.io named workspace-server");
         assertThat(plan(line).out()).doesNotContain("Wrote");
+    }
+
+    @Test
+    @Requires("helm")
+    void theGuardOfBindFollowsAChartsReleaseAndSwitch() throws IOException {
+        makeChart();
+        String line = "-f chart --release workspace --strategy bind --write --scenario " + FAILING;
+        assertThat(plan(line).out()).contains("Wrote chart/templates/workspace-operator-admission-policy.yaml");
+        Command helm = Command.of(Programs.get("helm"), "template", "other", "chart", "-n", "away")
+                .in(folder);
+        assertThat(helm.run().orFail())
+                .contains("== 'system:serviceaccount:away:other-operator'", "policyName: away-other-operator-subjects");
+        Folders.write(folder.resolve("chart/values.yaml"), "rbac: {create: false}\n");
+        assertThat(helm.run().orFail()).doesNotContain("kind:", "ValidatingAdmissionPolicy");
+    }
+
+    @Test
+    @Requires("helm")
+    void aChartThatWouldIgnoreTheGuardIsLeftAlone() throws IOException {
+        makeChart();
+        Folders.write(folder.resolve("chart/.helmignore"), "*-policy.yaml\n");
+        assertThat(plan("-f chart --release workspace --strategy bind --write --scenario " + FAILING)
+                        .err())
+                .contains("unproved-edit");
+        assertThat(folder.resolve("chart/templates").toFile().list()).containsExactly("all.yaml");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"manifests", "manifests/operator.yaml", "kustomized"})
+    @Requires("kustomize")
+    void theGuardOfBindIsPartOfTheInstall(String install) {
+        Folders.copy(folder.resolve("manifests"), folder.resolve("kustomized"));
+        Folders.write(folder.resolve("kustomized/kustomization.yaml"), "resources: [operator.yaml]\n");
+        String line = "-f " + install + " --strategy bind --write --scenario " + FAILING;
+        Run run = plan(line);
+        assertThat(run.status()).as(run.err()).isZero();
+        assertThat(run("can-apply " + install + " --offline").out()).contains("validatingadmissionpolicybindings");
+        assertThat(plan(line).out()).doesNotContain("Wrote");
+    }
+
+    @Test
+    void theGuardOfBindStaysOutOfABundle() {
+        Folders.copy(folder.resolve("olm"), folder.resolve("bundle/manifests"));
+        Run run = plan("-f bundle/manifests --strategy bind --write --scenario " + FAILING);
+        assertThat(run.err()).contains("OLM cannot install bundle/workspace-operator-admission-policy.yaml");
+    }
+
+    private void makeChart() throws IOException {
+        Folders.write(folder.resolve("chart/Chart.yaml"), "apiVersion: v2\nname: operator\nversion: 1.0.0\n");
+        Folders.write(folder.resolve("chart/values.yaml"), "rbac: {create: true}\n");
+        String objects = Files.readString(folder.resolve("manifests/operator.yaml"))
+                .replace("workspace-operator", "{{ .Release.Name }}-operator")
+                .replace("namespace: workspaces", "namespace: {{ .Release.Namespace }}");
+        Folders.write(
+                folder.resolve("chart/templates/all.yaml"),
+                "{{- if .Values.rbac.create }}\n" + objects + "{{- end }}\n");
     }
 
     private Run plan(String arguments) {

@@ -49,11 +49,15 @@ final class Rehearsal {
         objects.stream().filter(ObjectSet::isPrerequisite).forEach(this::lookAhead);
         installation.releaseNamespace().ifPresent(this::createReleaseNamespace);
         if (method.isHelm()) {
-            ledger.require(HelmRelease.recordNeeds(installation));
-            installation
-                    .lookups()
-                    .forEach(lookup ->
-                            HelmRelease.lookupNeed(installation, lookup).ifPresent(this::lookUp));
+            List<Need> records = HelmRelease.recordNeeds(installation);
+            ledger.require(records);
+            installation.lookups().stream()
+                    .flatMap(lookup -> HelmRelease.lookupNeed(installation, lookup).stream())
+                    .filter(need -> records.stream()
+                            .noneMatch(record -> record.scope().equals(need.scope())
+                                    && record.permission()
+                                            .equals(need.permission().withName(null))))
+                    .forEach(this::lookUp);
         }
         Granting granting = new Granting(installation, rbac, ledger, this::settled);
         for (Manifest object : method.isHelm() ? HelmRelease.inOrder(objects) : objects) {

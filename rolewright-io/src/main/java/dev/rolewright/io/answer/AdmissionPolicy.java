@@ -1,6 +1,5 @@
 package dev.rolewright.io.answer;
 
-import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
@@ -14,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The ValidatingAdmissionPolicy that keeps an operator from binding its shipped roles to anyone else, itself included. */
 final class AdmissionPolicy {
@@ -23,10 +21,17 @@ final class AdmissionPolicy {
     /** An account that names no namespace is in the binding's. */
     private static final String NAMESPACE = "(has(s.namespace) && s.namespace != '' ? s.namespace : request.namespace)";
 
+    private static final String USER = "request.userInfo.username";
+    private static final String IN_OWN_NAMESPACE =
+            USER + ".startsWith('system:serviceaccount:' + " + NAMESPACE + " + ':')";
+
     private AdmissionPolicy() {}
 
-    static String of(Identity operator, List<SubjectLimit> limits) {
-        String name = BoundRole.nameFor(operator.subject(), Scope.CLUSTER).replaceFirst("access$", "subjects");
+    /** {@code written} is the operator as the source spells it. Nothing else depends on where or as what it is installed. */
+    static String of(Subject operator, Subject written, List<SubjectLimit> limits) {
+        String name = written.isServiceAccount()
+                ? written.namespace() + "-" + written.name() + "-subjects"
+                : BoundRole.nameFor(written, Scope.CLUSTER).replaceFirst("access$", "subjects");
         Map<String, Object> rule = fields(
                 "apiGroups", List.of(Role.API_GROUP),
                 "apiVersions", List.of("*"),
@@ -36,11 +41,7 @@ final class AdmissionPolicy {
                 "failurePolicy", "Fail",
                 "matchConstraints", fields("resourceRules", List.of(rule)),
                 "matchConditions",
-                        List.of(fields(
-                                "name",
-                                "operator",
-                                "expression",
-                                "request.userInfo.username == " + literal(operator.user()))),
+                        List.of(fields("name", "operator", "expression", USER + " == " + literal(written.principal()))),
                 "validations",
                         limits.stream()
                                 .map(limit -> validation(operator, limit))
@@ -54,7 +55,7 @@ final class AdmissionPolicy {
                 .text();
     }
 
-    private static Map<String, Object> validation(Identity operator, SubjectLimit limit) {
+    private static Map<String, Object> validation(Subject operator, SubjectLimit limit) {
         String isIntended = limit.subjects().stream()
                 .map(subject -> test(subject, operator))
                 .collect(Collectors.joining(" || "));
@@ -70,23 +71,27 @@ final class AdmissionPolicy {
     }
 
     /** A placeholder admits any name but the operator's own and those that Kubernetes reserves. */
-    private static String test(Subject subject, Identity operator) {
+    private static String test(Subject subject, Subject operator) {
         List<String> terms =
                 new ArrayList<>(List.of("s.kind == " + literal(subject.kind().label())));
         if (!ObjectSet.isPlaceholder(subject.name())) {
             terms.add("s.name == " + literal(subject.name()));
         } else {
             terms.add("!s.name.startsWith('system:')");
-            Stream.concat(
-                            Stream.of(operator.subject().name()),
-                            subject.isGroup() ? operator.groups().stream() : Stream.of())
-                    .filter(own -> !own.startsWith("system:"))
-                    .forEach(own -> terms.add("s.name != " + literal(own)));
+            terms.add(
+                    subject.isGroup()
+                            ? "!(s.name in request.userInfo.groups)"
+                            : "!(':' + " + USER + ").endsWith(':' + s.name)");
         }
-        if (subject.isServiceAccount() && !ObjectSet.isPlaceholder(subject.namespace())) {
-            terms.add(NAMESPACE + " == " + literal(subject.namespace()));
-        } else if (subject.isServiceAccount()) {
-            terms.add(NAMESPACE + " != " + literal(operator.subject().namespace()));
+        if (!subject.isServiceAccount()) {
+            return String.join(" && ", terms);
+        } else if (ObjectSet.isPlaceholder(subject.namespace())) {
+            terms.add("!" + IN_OWN_NAMESPACE);
+        } else {
+            terms.add(
+                    subject.namespace().equals(operator.namespace())
+                            ? IN_OWN_NAMESPACE
+                            : NAMESPACE + " == " + literal(subject.namespace()));
         }
         return String.join(" && ", terms);
     }

@@ -1,6 +1,7 @@
 package dev.rolewright.io.answer;
 
 import dev.rolewright.core.model.Rule;
+import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.plan.Arrangement;
@@ -26,8 +27,7 @@ public final class PlanFiles {
     /** By path inside their folder. Reduced roles lie deeper, so that applying the folder does not apply them. */
     public static Map<String, String> of(Plan plan, Arrangement arrangement) {
         Map<String, String> files = new LinkedHashMap<>();
-        String stamp = "Written by rolewright plan --strategy "
-                + arrangement.strategy().word() + ".";
+        String stamp = stamp(arrangement.strategy());
         Function<Rule, List<String>> comments = comments(plan);
         BiFunction<String, List<BoundRole>, RbacYaml> start = (purpose, roles) -> {
             RbacYaml yaml = new RbacYaml().comment(stamp).comment(purpose);
@@ -45,8 +45,7 @@ public final class PlanFiles {
             files.put(INSTALL, install.text());
         }
         if (!arrangement.limits().isEmpty()) {
-            files.put(
-                    ADMISSION_POLICY, "# " + stamp + "\n" + AdmissionPolicy.of(plan.operator(), arrangement.limits()));
+            files.put(ADMISSION_POLICY, admissionPolicy(plan, plan.operator().subject()));
         }
         for (Arrangement.Choice choice : arrangement.choices()) {
             if (arrangement.strategy() == Strategy.PER_SCENARIO) {
@@ -69,6 +68,19 @@ public final class PlanFiles {
         }
         files.put(PAGE, "<!-- " + stamp + " -->\n" + new PlanPage(plan, arrangement).text());
         return files;
+    }
+
+    /** The guard of the strategy {@code bind}, for the operator as its source spells it. */
+    public static String admissionPolicy(Plan plan, Subject written) {
+        return "# " + stamp(Strategy.BIND) + "\n"
+                + AdmissionPolicy.of(
+                        plan.operator().subject(),
+                        written,
+                        plan.arrangement(Strategy.BIND).limits());
+    }
+
+    private static String stamp(Strategy strategy) {
+        return "Written by rolewright plan --strategy " + strategy.word() + ".";
     }
 
     static String added(Arrangement.Choice choice) {

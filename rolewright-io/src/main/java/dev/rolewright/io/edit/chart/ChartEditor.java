@@ -1,6 +1,7 @@
 package dev.rolewright.io.edit.chart;
 
 import dev.rolewright.core.change.Change;
+import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.TextEdit;
 import dev.rolewright.io.edit.draft.Draft;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Edits Helm charts. A change is made where its object is written. If the template does not allow that, or if the
@@ -45,6 +47,29 @@ public final class ChartEditor implements SourceEditor {
         }
         byOwner.forEach((chart, own) -> edit(new Idiom(chart, draft.loaded()), own, draft));
         return left;
+    }
+
+    /**
+     * A template that is printed whenever that object is, by its file's name.
+     *
+     * @param manifests gives its text, which begins with a comment, for an account that is spelt as the chart spells it
+     */
+    public static Map<String, String> templateBeside(
+            Origin.Rendered object, Draft draft, String name, Subject account, Function<Subject, String> manifests) {
+        Chart chart = Chart.read(object.root(), draft.files().key(object.root()))
+                .editableOwnerOf(object.sourceFile())
+                .orElseThrow();
+        Idiom idiom = new Idiom(chart, draft.loaded());
+        Placeholders words = new Placeholders();
+        List<String> lines = new ArrayList<>(words.resolve(manifests.apply(idiom.spelt(account, words)))
+                .lines()
+                .toList());
+        List<String> conditions = idiom.conditionsOf(object);
+        if (!conditions.isEmpty()) {
+            lines.add(1, Conditions.opening(conditions));
+            lines.add("{{- end }}");
+        }
+        return Map.of(chart.templatesFolder() + name, String.join("\n", lines) + "\n");
     }
 
     private static void edit(Idiom idiom, List<Change> changes, Draft draft) {

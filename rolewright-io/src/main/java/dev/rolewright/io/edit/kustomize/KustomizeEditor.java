@@ -36,6 +36,14 @@ public final class KustomizeEditor implements SourceEditor {
         return left;
     }
 
+    /** Lists a file among the resources of the kustomization at that root, unless it is there. */
+    public static void addResource(String root, Draft draft, String file) {
+        Build build = new Build(root, draft);
+        if (!build.root().field("resources").texts().contains(file)) {
+            build.list(build.root(), "resources", file);
+        }
+    }
+
     private static void edit(Build build, List<Change> changes, Set<String> made) {
         build.draft().proveByAccess();
         new Additions(build).add(changes.stream().filter(NewObjects::isAddition).toList());
