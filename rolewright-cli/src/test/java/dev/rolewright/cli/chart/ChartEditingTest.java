@@ -51,6 +51,15 @@ class ChartEditingTest {
     }
 
     @Test
+    void aRandomPasswordDoesNotStopAnEdit() throws IOException {
+        chart.with(
+                "templates/secret.yaml",
+                "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  password: x{{ randAlphaNum 20 }}\n");
+        fix(denial("list", "services", "", "web"));
+        assertThat(chart.text("templates/role.yaml")).contains("services");
+    }
+
+    @Test
     void aVerbJoinsARuleWhoseExpressionsStay() throws IOException {
         String role = ROLE + GET_PODS.replace("[pods]", "[configmaps]\n    resourceNames: [" + NAME + "-lock] # ours");
         chart.with("templates/role.yaml", role);

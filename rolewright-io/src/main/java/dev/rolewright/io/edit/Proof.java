@@ -63,7 +63,7 @@ final class Proof {
         Map<ObjectId, Workload> workloads = index(actual.workloads(), Workload::id);
         for (Workload workload : meant.workloads()) {
             Workload found = workloads.get(workload.id());
-            boolean renamed = found == null && isTemplated(workload.metadata());
+            boolean renamed = found == null && isTemplated(workload.metadata().origin());
             if (!renamed && (found == null || !found.account().equals(workload.account()))) {
                 faults.add(workload + " would not run as " + workload.account());
             }
@@ -87,7 +87,8 @@ final class Proof {
         for (Document old :
                 index(before.documents(), document -> document.manifest().id()).values()) {
             Document now = documents.get(old.manifest().id());
-            if (!isTemplated(old.manifest().metadata())
+            // A Secret's own origin no longer says where it came from.
+            if (!isTemplated(old.tracer().originOf(old.node(), old.node().span()))
                     && (now == null || !contentOf(old).equals(contentOf(now)))) {
                 return Optional.of(old.manifest().id() + " would change");
             }
@@ -127,7 +128,7 @@ final class Proof {
             return found.labels().entrySet().containsAll(wanted.labels().entrySet());
         }
         return wanted.labels().equals(found.labels())
-                && (isTemplated(found) || wanted.annotations().equals(found.annotations()));
+                && (isTemplated(found.origin()) || wanted.annotations().equals(found.annotations()));
     }
 
     private void compareAccess(Policy wanted, Policy found) {
@@ -174,9 +175,8 @@ final class Proof {
         return object.value();
     }
 
-    private static boolean isTemplated(Metadata object) {
-        return object.origin() instanceof Origin.Rendered rendered
-                && rendered.tool().equals(Helm.TOOL);
+    private static boolean isTemplated(Origin origin) {
+        return origin instanceof Origin.Rendered rendered && rendered.tool().equals(Helm.TOOL);
     }
 
     private static long countOthers(Manifests files) {
