@@ -31,7 +31,12 @@ final class Library {
     private Library() {}
 
     static void decisions(Bench bench) {
-        int size = bench.scaled(States.LARGE);
+        for (int size : List.of(States.SMALL, bench.scaled(States.USUAL), bench.scaled(States.LARGE))) {
+            decisions(bench, size);
+        }
+    }
+
+    private static void decisions(Bench bench, int size) {
         Path state = States.yaml(bench, "state.yaml", ClusterState.of(size, bench.seed()));
         Policy policy = Policy.of(new Loader(Host.current())
                 .load(new Inputs(List.of(state.toString()), null), BuiltIns.of(BuiltIns.LATEST))

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
@@ -111,12 +112,17 @@ public final class Main {
             }
             words.add(command.word);
         }
-        throw new CannotRun(
+        String message = word.startsWith("-")
+                ? "the command comes first, and options such as " + word + " after it"
+                : "there is no command \"" + word + "\"";
+        throw misuse(message, Spelling.meant(word, words), "rolewright");
+    }
+
+    private static CannotRun misuse(String message, Optional<String> meant, String command) {
+        return new CannotRun(
                 "usage",
-                "there is no command \"" + word + "\"",
-                Spelling.meant(word, words)
-                        .map(meant -> "Did you mean " + meant + "?")
-                        .orElse("See rolewright --help."));
+                message,
+                meant.map(word -> "Did you mean " + word + "?").orElse("See " + command + " --help."));
     }
 
     private ExitStatus execute(Commands which, String[] args) {
@@ -125,11 +131,16 @@ public final class Main {
         CommandLine commandLine = syntax.toCommandLine();
         try {
             if (commandLine.parseArgs(args).isUsageHelpRequested()) {
-                console.out().verbatim(commandLine.getUsageMessage(CommandLine.Help.Ansi.OFF));
+                syntax.printHelp(commandLine, console.out());
                 return ExitStatus.OK;
             }
         } catch (CommandLine.ParameterException e) {
-            throw new CannotRun("usage", String.valueOf(e.getMessage()), "See rolewright " + which.word + " --help.");
+            Optional<String> meant = e instanceof CommandLine.UnmatchedArgumentException unknown
+                    ? Spelling.meant(
+                            unknown.getUnmatched().get(0).replaceFirst("=.*", ""),
+                            commandLine.getCommandSpec().optionsMap().keySet())
+                    : Optional.empty();
+            throw misuse(String.valueOf(e.getMessage()), meant, "rolewright " + which.word);
         }
         return command.run(console);
     }

@@ -1,7 +1,7 @@
 package dev.rolewright.cli;
 
 import dev.rolewright.core.finding.CannotRun;
-import java.util.ArrayList;
+import dev.rolewright.io.render.Terminal;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +53,7 @@ final class Syntax {
     }
 
     private final CommandSpec spec = CommandSpec.create();
+    private List<String> examples = List.of();
     private int positionals;
 
     Syntax(String name, String summary) {
@@ -71,11 +72,15 @@ final class Syntax {
 
     /** Command lines for the end of the help, each without the leading {@code rolewright}. */
     void examples(String... lines) {
-        List<String> footer = new ArrayList<>(List.of("", "Examples:"));
-        for (String line : lines) {
-            footer.add("  rolewright " + line.replace("%", "%%"));
-        }
-        spec.usageMessage().footer(footer.toArray(new String[0]));
+        examples = List.of(lines);
+    }
+
+    /** The examples are not wrapped, so that they can be pasted. */
+    void printHelp(CommandLine commandLine, Terminal out) {
+        out.verbatim(commandLine.getUsageMessage(CommandLine.Help.Ansi.OFF))
+                .line()
+                .line("Examples:");
+        examples.forEach(example -> out.line("  rolewright " + example));
     }
 
     Argument flag(String description, String... names) {

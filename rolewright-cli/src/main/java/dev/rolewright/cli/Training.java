@@ -8,13 +8,12 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** The run from which the launcher learns which classes and lambdas to put in its class archive. */
 final class Training {
@@ -43,7 +42,8 @@ final class Training {
             "risks -f manifests.yaml -o json",
             "diff list.json manifests.yaml",
             "matrix -n web --serviceaccount web:app -f manifests.yaml",
-            "report -f manifests.yaml --out report.html");
+            "report -f manifests.yaml --out report.html",
+            "fix denials.txt -f manifests.yaml --write");
 
     private static final List<String> FILES =
             List.of("manifests.yaml", "list.json", "denials.txt", "audit.jsonl", "reviews.jsonl");
@@ -63,7 +63,7 @@ final class Training {
                 new Main(host, Writer.nullWriter(), Writer.nullWriter(), false).run(line.split(" ", -1));
             }
         } finally {
-            delete(folder);
+            FileUtils.deleteQuietly(folder.toFile());
         }
         Program.find(Host.current(), "true").ifPresent(program -> program.run(List.of()));
         loadOwnClasses();
@@ -97,14 +97,6 @@ final class Training {
             }
         } catch (ClassNotFoundException e) {
             throw new IllegalStateException(e);
-        }
-    }
-
-    private static void delete(Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
         }
     }
 }

@@ -55,3 +55,33 @@ spec:
           image: example.invalid/csi-provisioner:1.0
           args: [--leader-election]
           env: [{name: MODE, value: quiet}]
+---
+# Held by one account alone, so that fix and trim edit it in place.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: worker
+  namespace: web
+rules:
+- apiGroups: [""]
+  resources: [pods, deployments]
+  verbs: [get, list]
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - get
+  - delete
+- apiGroups: [""]
+  resources: [endpoints]
+  verbs: ["*"]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: worker, namespace: web}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: worker}
+subjects:
+- kind: ServiceAccount
+  name: worker
+  namespace: web
