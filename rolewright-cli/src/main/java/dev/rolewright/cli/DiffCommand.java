@@ -90,7 +90,7 @@ final class DiffCommand implements Command {
             console.note(silenced + " more silenced by the annotation " + Metadata.IGNORE);
         }
         List<Gap> gaps = policies.stream()
-                .flatMap(policy -> policy.snapshot().gaps().stream())
+                .flatMap(policy -> policy.gaps().stream())
                 .distinct()
                 .toList();
         return AuditOptions.despite(gaps, fails(gate, access, risks) ? ExitStatus.NO : ExitStatus.OK, console);

@@ -49,8 +49,7 @@ final class MatrixCommand implements Command {
         }
         Scope scope =
                 allNamespaces.isSet() ? Scope.CLUSTER : Scope.of(input.inputs().namespace());
-        Snapshot snapshot = load(scope, console);
-        Policy policy = Policy.of(snapshot);
+        Policy policy = Policy.of(load(scope, console));
         List<Row> rows = target.isSet() ? subjects(policy, scope, console) : resources(policy, scope, console);
         if (format.equals("json")) {
             Matrices.toJson(rows).print(console.out());
@@ -63,7 +62,7 @@ final class MatrixCommand implements Command {
         } else {
             Matrices.print(target.isSet() ? "SUBJECT" : "RESOURCE", rows, console.out());
         }
-        AuditOptions.despite(snapshot.gaps(), ExitStatus.OK, console);
+        AuditOptions.despite(policy.gaps(), ExitStatus.OK, console);
         return ExitStatus.OK;
     }
 

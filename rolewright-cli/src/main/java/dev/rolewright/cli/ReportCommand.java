@@ -41,7 +41,7 @@ final class ReportCommand implements Command {
         List<String> sources = new ArrayList<>(input.isLive() ? List.of("the live cluster") : List.of());
         loaded.inputs().paths().forEach(path -> sources.add(Host.nameOf(path)));
         String page = ReportPage.of(policy, audit, sources);
-        AuditOptions.despite(loaded.snapshot().gaps(), ExitStatus.OK, console);
+        AuditOptions.despite(policy.gaps(), ExitStatus.OK, console);
         if (file.equals(Host.STDIN)) {
             console.out().verbatim(page);
             return ExitStatus.OK;

@@ -5,7 +5,6 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Role;
-import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.risk.Audit;
 import dev.rolewright.core.risk.Holder;
 import dev.rolewright.core.risk.RiskKind;
@@ -45,8 +44,8 @@ final class RisksCommand implements Command {
         String format = output.oneOf("text", "json", "sarif");
         Optional<Severity> threshold = failOn.threshold();
         Optional<Identity> only = identity.identity();
-        Snapshot snapshot = input.load(console).snapshot();
-        Audit audit = options.audit(Policy.of(snapshot));
+        Policy policy = Policy.of(input.load(console).snapshot());
+        Audit audit = options.audit(policy);
         if (only.isPresent()) {
             audit = audit.about(only.get());
         }
@@ -64,7 +63,7 @@ final class RisksCommand implements Command {
         boolean fails = threshold.isPresent()
                 && !audit.holders().isEmpty()
                 && audit.holders().get(0).severity().isAtLeast(threshold.get());
-        return AuditOptions.despite(snapshot.gaps(), fails ? ExitStatus.NO : ExitStatus.OK, console);
+        return AuditOptions.despite(policy.gaps(), fails ? ExitStatus.NO : ExitStatus.OK, console);
     }
 
     private void print(Audit audit, String format, Console console) {

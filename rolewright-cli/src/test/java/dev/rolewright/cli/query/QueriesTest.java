@@ -197,6 +197,20 @@ class QueriesTest {
     }
 
     @Test
+    void aResourcesPathIsNoUrlThoughEveryoneMayGetTheUrlsAboveIt() {
+        assertThat(run("can-i get /apis/apps/v1 --as x").status()).isZero();
+        Run run = run("can-i get /api/v1/namespaces/red/pods/web/log --as x");
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.err()).contains("Ask about pods/web --subresource log -n red.");
+    }
+
+    @Test
+    void aVerbThatNoUrlHasIsPointedOut() {
+        assertThat(run("can-i list /metrics --as x").err()).contains("HTTP method");
+        assertThat(run("can-i POST /metrics --as x").err()).isEmpty();
+    }
+
+    @Test
     void anAbsentClusterOrKubectlIsNamed() {
         Run noCluster = Run.in(folder, "who-can", "get", "pods");
         Run noKubectl = Run.with(folder, Map.of("PATH", "", "KUBECONFIG", "state.yaml"), "", "who-can", "get", "pods");

@@ -224,6 +224,34 @@ class DiffCommandTest {
     }
 
     @Test
+    void moreForAnonymousUsersIsANewRiskThoughTheyHadOne() {
+        Supplier<Rbac> open = () -> new Rbac().grant("system:anonymous", "a", "get core pods,services");
+        Rbac split = new Rbac()
+                .grant("system:anonymous", "a", "get core pods")
+                .grant("system:anonymous", "a", "get core services");
+        assertThat(diff(split, open.get(), "--fail-on", "low").status()).isZero();
+        Rbac lowAndHigh = new Rbac()
+                .grant("@system:authenticated", "a", "get core pods one")
+                .grant("@system:authenticated", "a", "get core services");
+        Rbac merged = new Rbac().grant("@system:authenticated", "a", "get core pods one; get core services");
+        assertThat(diff(lowAndHigh, merged, "--fail-on", "low").status()).isZero();
+        assertThat(diff(
+                                open.get(),
+                                open.get().grant("system:anonymous", "a", "list core configmaps"),
+                                "--fail-on",
+                                "critical")
+                        .status())
+                .isOne();
+    }
+
+    @Test
+    void aRoleBindingKeepsNoListingOfNamespaces() {
+        assertThat(diff(new Rbac().grant("x", "", "get,list core namespaces"), holding("get,list core namespaces"))
+                        .out())
+                .contains("- get, list namespaces cluster-wide (except get namespaces in namespace a)");
+    }
+
+    @Test
     @RequiresControlPlane
     void showsWhatApplyingWouldChange() {
         ControlPlane plane = ControlPlane.shared();

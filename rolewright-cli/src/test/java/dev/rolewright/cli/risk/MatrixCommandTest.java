@@ -75,6 +75,17 @@ class MatrixCommandTest {
     }
 
     @Test
+    void aRoleBindingGivesOnlyWhatTheServerChecksInItsNamespace() {
+        Run run = new Rbac()
+                .grant("x", "a", "bind,escalate rbac clusterroles; impersonate core users")
+                .run("matrix", "--as", "x", "-o", "json");
+        assertThat(ApiClient.parse(run.out()).path("rows"))
+                .map(JsonNode::toString)
+                .containsExactly(
+                        "{\"resource\":\"clusterroles.rbac.authorization.k8s.io\",\"namespace\":\"a\",\"verbs\":{\"bind\":true}}");
+    }
+
+    @Test
     void takesAnIdentityOrAResource() {
         assertThat(RBAC.run("matrix").status()).isEqualTo(2);
         assertThat(RBAC.run("matrix", "pods", "--as", "x").status()).isEqualTo(2);

@@ -15,6 +15,7 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -308,8 +309,57 @@ class RisksCommandTest {
 
     @Test
     void namesCannotSteerTheTerminal() {
+        assertThat(new Rbac().admin("x\uDB40\uDC41").run("risks").out()).contains("User x\\udb40\\udc41");
         Rbac rbac = new Rbac().add(new Rbac().admin("NAME").text().replace("'NAME'", "\"x\\e[2J\\nforged\""));
         assertThat(rbac.run("risks").out()).doesNotContain("\033").contains("User x\\u001b[2J\\nforged");
+    }
+
+    @Test
+    void rulesThatRaceInAnAggregationCycleGiveNoAllClear() {
+        String role =
+                "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s, labels: {ring: a}},"
+                        + " aggregationRule: {clusterRoleSelectors: [{matchLabels: {ring: a}}]}, rules: %s}";
+        Rbac rbac = new Rbac()
+                .add(role.formatted("one", Rbac.rules("list core secrets")))
+                .add(role.formatted("two", Rbac.rules("list core pods")))
+                .bind("x", "", "ClusterRole", "one");
+        assertThat(rbac.run("risks").status()).isEqualTo(3);
+        assertThat(rbac.run("who-can", "list", "secrets").err()).contains("which rules survive is a race");
+    }
+
+    @Test
+    void aRiskOfTheSameCodeOnOtherResourcesHidesNoPath() {
+        Rbac rbac = guarded("a", "flux")
+                .admin("flux/kustomize-controller")
+                .grant("argo/argocd-application-controller", "argo", "get core pods")
+                .grant("tenant", "", "create argoproj.io applications")
+                .grant("tenant", "a", "create kustomize.toolkit.fluxcd.io kustomizations");
+        assertThat(paths(rbac)).contains("tenant > flux/kustomize-controller > cluster-admin");
+    }
+
+    @Test
+    void deletingEventsEverywhereDoesNotHideDeletingANamespace() {
+        Rbac rbac = new Rbac().grant("x", "", "delete core events").grant("x", "a", "delete core namespaces");
+        assertThat(rbac.run("risks", "-v").out()).contains("can delete everything in namespace a");
+    }
+
+    @Test
+    void sarifHasWhatCodeScanningDemands(@TempDir Path repository) throws IOException {
+        Files.createDirectory(repository.resolve(".git"));
+        Path folder = Files.createDirectory(repository.resolve("deploy"));
+        Files.writeString(folder.resolve("a.yaml"), new Rbac().admin("{0}").text());
+        JsonNode run = ApiClient.parse(Run.in(folder, "risks", "-f", "a.yaml", "--builtin", "-o", "sarif")
+                        .out())
+                .at("/runs/0");
+        assertThat(run.at("/tool/driver/rules"))
+                .allMatch(rule -> rule.has("fullDescription")
+                        && !rule.at("/help/text").asText().isEmpty());
+        assertThat(run.path("results"))
+                .allMatch(result -> result.path("partialFingerprints").has("primaryLocationLineHash"))
+                .map(result -> result.at("/locations/0/physicalLocation/artifactLocation/uri")
+                        .asText())
+                .containsOnly("deploy/a.yaml", "deploy");
+        assertThat(run.path("results").findValuesAsText("text")).anyMatch(text -> text.startsWith("User {{0}} holds"));
     }
 
     @Test

@@ -1,10 +1,13 @@
 package dev.rolewright.core.diff;
 
+import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.model.Identity;
+import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.risk.Hazard;
 import dev.rolewright.core.risk.Holder;
+import dev.rolewright.core.risk.RiskKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +53,8 @@ final class KnownRisks {
     private static boolean coversInOrder(Holder known, Holder holder) {
         boolean covered = known.hazards().size() == holder.hazards().size() && reachesAsFar(known, holder);
         for (int i = 0; covered && i < known.hazards().size(); i++) {
-            covered = covers(known.hazards().get(i), holder.hazards().get(i));
+            Hazard hazard = holder.hazards().get(i);
+            covered = covers(known.hazards().get(i), hazard) && !isOpenGrant(hazard);
         }
         return covered;
     }
@@ -72,17 +76,32 @@ final class KnownRisks {
     }
 
     private boolean isKnown(Hazard hazard, List<Holder> others) {
+        List<Hazard> there = new ArrayList<>();
         for (Holder other : others) {
             Map<Scope, List<Hazard>> known = byHolderAndScope.computeIfAbsent(other.name(), absent -> byScope(other));
-            for (Scope scope : List.of(hazard.risk().scope(), Scope.CLUSTER)) {
-                for (Hazard each : known.getOrDefault(scope, List.of())) {
-                    if (covers(each, hazard)) {
-                        return true;
-                    }
-                }
+            there.addAll(known.getOrDefault(hazard.risk().scope(), List.of()));
+            there.addAll(known.getOrDefault(Scope.CLUSTER, List.of()));
+        }
+        for (Hazard each : there) {
+            if (covers(each, hazard)) {
+                return !isOpenGrant(hazard)
+                        || rights(List.of(hazard)).minus(rights(there)).isEmpty();
             }
         }
         return false;
+    }
+
+    /** Such a risk lies in the rights themselves, so any further right makes it a new one. */
+    private static boolean isOpenGrant(Hazard hazard) {
+        return hazard.risk().kind() == RiskKind.ANONYMOUS_GRANT || hazard.risk().kind() == RiskKind.EVERYONE_GRANT;
+    }
+
+    private static PermissionSet rights(List<Hazard> hazards) {
+        List<Rule> rules = new ArrayList<>();
+        for (Hazard hazard : hazards) {
+            hazard.risk().grants().forEach(grant -> rules.add(grant.rule()));
+        }
+        return PermissionSet.ofRules(rules);
     }
 
     private static Map<Scope, List<Hazard>> byScope(Holder holder) {

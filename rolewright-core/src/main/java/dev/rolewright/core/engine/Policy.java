@@ -72,6 +72,7 @@ public final class Policy {
 
     private final Snapshot snapshot;
     private final Map<ObjectId, EffectiveRole> roles = new HashMap<>();
+    private final List<Gap> doubts = new ArrayList<>(0);
 
     // Built on first use: asking who may do something needs none of it.
     private volatile @Nullable Index index;
@@ -92,6 +93,9 @@ public final class Policy {
         }
         for (EffectiveRole role : Aggregation.resolve(clusterRoles, someHidden)) {
             roles.put(role.role.id(), role);
+            if (role.doubt != null && !doubts.contains(role.doubt)) {
+                doubts.add(role.doubt);
+            }
         }
     }
 
@@ -160,6 +164,18 @@ public final class Policy {
         }
         List<Gap> gaps = gaps(identity, request.scope());
         return gaps.isEmpty() ? new Decision.Denied(dangling) : new Decision.Unknown(gaps);
+    }
+
+    /** The aggregation cycles whose outcome cannot be told from the manifests. */
+    public List<Gap> doubts() {
+        return Collections.unmodifiableList(doubts);
+    }
+
+    /** All that leaves some answer open: what could not be read, and the {@link #doubts}. */
+    public List<Gap> gaps() {
+        List<Gap> gaps = new ArrayList<>(snapshot.gaps());
+        gaps.addAll(doubts);
+        return gaps;
     }
 
     /** What could not be read and might grant the identity more at that scope. */

@@ -13,6 +13,7 @@ import dev.rolewright.core.model.Verbs;
 import dev.rolewright.core.query.Query;
 import dev.rolewright.core.query.ResourceType;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -85,9 +86,11 @@ public final class ResourceRows {
         return targets;
     }
 
-    /** Whether a RoleBinding can give any ordinary right on it. */
-    public boolean countsInNamespace(Permission target) {
-        return !target.isUrl() && typeOf(target).reach("get", false) != Query.Reach.CLUSTER_ONLY;
+    /** Those of some verbs on a target that a RoleBinding can give. */
+    public List<String> inANamespace(Permission target, Collection<String> verbs) {
+        List<String> given = new ArrayList<>(verbs);
+        given.removeIf(verb -> !ResourceType.worksInANamespace(target.withVerb(verb), catalog));
+        return given;
     }
 
     private void expand(Rule wildcard, SortedSet<Permission> into) {
@@ -142,8 +145,8 @@ public final class ResourceRows {
         }
         for (Rule rule : target.isUrl() ? List.<Rule>of() : local) {
             for (String verb : verbsOn(request, rule)) {
-                Query.Reach reach =
-                        typeOf(target).reach(verb, !request.subresource().isEmpty());
+                Query.Reach reach = ResourceType.inRule(target.group(), target.resource(), catalog)
+                        .reach(verb, !request.subresource().isEmpty());
                 if (reach == Query.Reach.ANY_NAMESPACE) {
                     row.allow(verb, rule.resourceNames());
                 } else if (reach == Query.Reach.OWN_NAMESPACE && rule.hasName(scope.field())) {
@@ -171,9 +174,5 @@ public final class ResourceRows {
             verbs.removeIf(verb -> Verbs.isNameless(verb, !request.subresource().isEmpty()));
         }
         return verbs;
-    }
-
-    private ResourceType typeOf(Permission target) {
-        return ResourceType.inRule(target.group(), target.resource(), catalog);
     }
 }

@@ -28,8 +28,10 @@ public final class Verbs {
             "request-serviceaccounts-token-audience",
             "unsafe-delete-ignore-read-errors");
 
-    /** All of the above, and the {@code proxy} of old URLs such as {@code /api/v1/proxy/nodes}. */
-    public static final List<String> KNOWN = known();
+    /** The usual and the special ones, and the {@code proxy} of old URLs such as {@code /api/v1/proxy/nodes}. */
+    public static final List<String> ON_RESOURCES = union(union(USUAL, SPECIAL), List.of("proxy"));
+
+    public static final List<String> KNOWN = union(ON_RESOURCES, HTTP);
 
     private Verbs() {}
 
@@ -54,11 +56,9 @@ public final class Verbs {
         return !onSubresource && (verb.equals("create") || verb.equals("deletecollection"));
     }
 
-    private static List<String> known() {
-        Set<String> all = new LinkedHashSet<>(USUAL);
-        all.addAll(SPECIAL);
-        all.addAll(HTTP);
-        all.add("proxy");
+    private static List<String> union(List<String> some, List<String> more) {
+        Set<String> all = new LinkedHashSet<>(some);
+        all.addAll(more);
         return List.copyOf(all);
     }
 }

@@ -1,5 +1,6 @@
 package dev.rolewright.core.query;
 
+import dev.rolewright.core.audit.ApiPaths;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.ApiResource;
@@ -41,11 +42,7 @@ public record Question(String verb, String target, String subresource, Scope sco
     /** The request that the server would see, which is not always the one that {@code kubectl auth can-i} asks about. */
     public Query resolve(Snapshot snapshot) {
         if (target.startsWith("/")) {
-            // The server lower-cases the method, and cuts off the query.
-            return new Query(
-                    Request.ofUrl(verb.toLowerCase(Locale.ROOT), target.split("\\?", 2)[0]),
-                    Query.Reach.CLUSTER_ONLY,
-                    List.of());
+            return aboutUrl();
         }
         ResourceType type = ResourceType.resolve(type(), snapshot);
         String name = target.substring(Math.min(target.length(), type().length() + 1));
@@ -70,8 +67,37 @@ public record Question(String verb, String target, String subresource, Scope sco
         return new Query(query.request(), query.reach(), notes);
     }
 
+    /** The server lower-cases the method, and cuts off the query. */
+    private Query aboutUrl() {
+        Request request = ApiPaths.request(verb.toLowerCase(Locale.ROOT), target);
+        if (!request.isUrl()) {
+            // Everyone may get the URLs /api/* and /apis/*, so kubectl says yes to these.
+            throw new CannotRun(
+                    "usage",
+                    "to the server, " + target + " is a resource and no URL",
+                    "Ask about " + spelled(request) + ".");
+        }
+        boolean known = Verbs.HTTP.contains(request.verb()) || verb.equals(Rule.ALL);
+        return new Query(
+                request,
+                Query.Reach.CLUSTER_ONLY,
+                known
+                        ? List.of()
+                        : List.of("the verb of a URL is an HTTP method, such as get or post, and never \"" + verb
+                                + "\""));
+    }
+
+    private static String spelled(Request request) {
+        return new ResourceType(request.group(), request.resource(), null)
+                + (request.name().isEmpty() ? "" : "/" + request.name())
+                + (request.subresource().isEmpty() ? "" : " --subresource " + request.subresource())
+                + (request.scope().isCluster()
+                        ? " -A"
+                        : " -n " + request.scope().field());
+    }
+
     /** The same step, for a type that has been looked up already. */
-    public static Query about(String verb, ResourceType type, String subresource, String name, Scope scope) {
+    private static Query about(String verb, ResourceType type, String subresource, String name, Scope scope) {
         Subject account = Subject.ofUser(name);
         if (verb.equals("impersonate") && type.toString().equals("users") && account.isServiceAccount()) {
             Request request = Request.of(verb, "", "serviceaccounts", Scope.of(account.namespace()));
@@ -98,13 +124,9 @@ public record Question(String verb, String target, String subresource, Scope sco
 
     private List<String> notes(ResourceType type, String name, ApiCatalog catalog) {
         List<String> notes = new ArrayList<>();
-        if (!Verbs.USUAL.contains(verb) && !Verbs.isSpecial(verb) && !verb.equals(Rule.ALL)) {
+        if (!Verbs.ON_RESOURCES.contains(verb) && !Verbs.isSpecial(verb) && !verb.equals(Rule.ALL)) {
             notes.add("\"" + verb + "\" is not a verb that Kubernetes itself checks"
-                    + suggestion(
-                            verb,
-                            Verbs.KNOWN.stream()
-                                    .filter(known -> !known.equals(verb))
-                                    .toList()));
+                    + suggestion(verb, Verbs.ON_RESOURCES));
         }
         ApiResource known = type.known();
         if (known == null && !type.resource().equals(Rule.ALL)) {

@@ -132,7 +132,7 @@ public record WhoCan(List<Holder> holders, List<Holder> limited, List<Gap> gaps)
 
     private static List<Gap> gaps(Policy policy, Query query) {
         String namespace = query.request().scope().namespace();
-        List<Gap> gaps = new ArrayList<>();
+        List<Gap> gaps = new ArrayList<>(policy.doubts());
         for (Gap gap : policy.snapshot().gaps()) {
             boolean local = gap.kind().equals("Role") || gap.kind().equals("RoleBinding");
             if (gap.kind().startsWith("ClusterRole")

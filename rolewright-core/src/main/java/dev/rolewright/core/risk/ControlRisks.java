@@ -1,8 +1,8 @@
 package dev.rolewright.core.risk;
 
 import dev.rolewright.core.finding.Severity;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The ways to steer or disrupt what others do: admission, the API itself, configuration, traffic and deletion. */
@@ -114,15 +114,28 @@ final class ControlRisks {
         Held data = found.rights
                 .ofAny(Right.DELETE_NAMESPACES, Right.DELETE_INFRASTRUCTURE)
                 .ifAll();
-        String what = !data.any() ? "events" : found.scope.isCluster() ? kindsIn(data) : "everything";
-        medium(found, RiskKind.MASS_DELETE, data.or(found.rights.of(Right.DELETE_EVENTS)), "can delete " + what);
+        Held events = found.rights.of(Right.DELETE_EVENTS).ifAll();
+        List<String> kinds = !data.any() ? List.of() : found.scope.isCluster() ? kindsIn(data) : List.of("namespaces");
+        if (data.any() || events.any()) {
+            String what = !data.any() ? "events" : found.scope.isCluster() ? String.join(", ", kinds) : "everything";
+            List<String> reached = new ArrayList<>(kinds);
+            // A namespace takes its events with it.
+            if (events.any() || kinds.contains("namespaces")) {
+                reached.add("events");
+            }
+            found.exposes(
+                    RiskKind.MASS_DELETE,
+                    Severity.MEDIUM,
+                    new Held(data.or(events).grants(), reached),
+                    "can delete " + what + " " + found.scope);
+        }
     }
 
-    private static String kindsIn(Held held) {
+    private static List<String> kindsIn(Held held) {
         return Stream.of("namespaces", "nodes", "persistentvolumes")
                 .filter(resource ->
                         held.grants().stream().anyMatch(grant -> grant.rule().hasResource(resource, "")))
-                .collect(Collectors.joining(", "));
+                .toList();
     }
 
     private static void medium(Inspection found, RiskKind kind, Held held, String action) {

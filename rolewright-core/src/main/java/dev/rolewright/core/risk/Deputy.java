@@ -83,7 +83,7 @@ record Deputy(
         found.add(
                 RiskKind.OPERATOR_DEPUTY,
                 Severity.HIGH,
-                new Held(write.grants(), List.of()),
+                new Held(write.grants(), List.of(resources.get(0) + "." + group)),
                 action
                         + (account == null
                                 ? ", which run as any account there"

@@ -14,7 +14,7 @@ import java.util.Map;
  * One entry of the catalogue, as it applies to one identity at one scope.
  *
  * @param severity of the right by itself, whatever it leads to
- * @param names the objects to which it is limited; empty for all
+ * @param names the objects to which it is limited, or the resources where its kind spans several; empty for all
  * @param phrase follows the subject in a sentence: {@code can read every Secret in namespace web}
  * @param grants what it rests on, the most telling first
  * @param takesOverCluster whether granting it amounts to handing over the cluster; ordinary rights in one ordinary

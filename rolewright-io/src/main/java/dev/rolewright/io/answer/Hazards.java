@@ -9,6 +9,7 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.risk.Cut;
 import dev.rolewright.core.risk.Hazard;
 import dev.rolewright.core.risk.Holder;
+import dev.rolewright.core.risk.Risk;
 import dev.rolewright.core.risk.RiskKind;
 import dev.rolewright.core.risk.Route;
 import dev.rolewright.core.risk.Target;
@@ -253,6 +254,14 @@ public final class Hazards {
                 .put("subject", name(route.steps().get(0).from()))
                 .put("reaches", goal(route))
                 .put("steps", steps);
+    }
+
+    /** What a proposed grant exposes. */
+    static Json json(Risk risk) {
+        return Json.object()
+                .put("code", risk.code())
+                .put("severity", risk.severity().label())
+                .put("message", risk.phrase());
     }
 
     public static Json json(Cut cut) {

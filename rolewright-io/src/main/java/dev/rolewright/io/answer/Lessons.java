@@ -193,13 +193,6 @@ public final class Lessons {
                                 .map(Gap::message)
                                 .distinct()
                                 .toList())
-                .put(
-                        "risks",
-                        lesson.risks().stream()
-                                .map(risk -> Json.object()
-                                        .put("code", risk.code())
-                                        .put("severity", risk.severity().label())
-                                        .put("message", risk.phrase()))
-                                .toList());
+                .put("risks", lesson.risks().stream().map(Hazards::json).toList());
     }
 }

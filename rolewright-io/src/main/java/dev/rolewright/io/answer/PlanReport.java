@@ -226,13 +226,6 @@ public final class PlanReport {
                 .put(
                         "accounts",
                         reach.accounts().stream().map(Subject::principal).toList())
-                .put(
-                        "risks",
-                        reach.risks().stream()
-                                .map(risk -> Json.object()
-                                        .put("code", risk.code())
-                                        .put("severity", risk.severity().label())
-                                        .put("message", risk.phrase()))
-                                .toList());
+                .put("risks", reach.risks().stream().map(Hazards::json).toList());
     }
 }

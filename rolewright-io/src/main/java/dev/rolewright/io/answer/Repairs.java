@@ -108,11 +108,8 @@ public final class Repairs {
                 .put(
                         "risks",
                         repair.exposed().stream()
-                                .map(each -> Json.object()
-                                        .put("code", each.risk().code())
-                                        .put("severity", each.risk().severity().label())
-                                        .put("subject", each.subject().principal())
-                                        .put("message", each.risk().phrase()))
+                                .map(each -> Hazards.json(each.risk())
+                                        .put("subject", each.subject().principal()))
                                 .toList());
     }
 

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.core.source.Span;
 import dev.rolewright.io.process.Host;
 import java.io.File;
 import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,23 +23,32 @@ import org.jspecify.annotations.Nullable;
 /** Findings as a SARIF 2.1.0 log, for code scanning services and editors. */
 public final class Sarif {
     private final Path directory;
+    private final Path root;
 
-    /** Files under that folder are named relative to it, which is how services match them to a repository's. */
+    /** Services match files by their paths in the repository, so they are named from its root, or else from that folder. */
     public Sarif(Path directory) {
-        this.directory = directory;
+        this.directory = directory.toAbsolutePath().normalize();
+        Path folder = this.directory;
+        while (folder != null && !Files.exists(folder.resolve(".git"))) {
+            folder = folder.getParent();
+        }
+        root = folder != null ? folder : this.directory;
     }
 
     /** {@code summaries} holds a sentence for each code that has one. */
     public Json log(List<Finding> findings, Map<String, String> summaries) {
         Map<String, Severity> worst = new LinkedHashMap<>();
+        Map<String, String> advice = new HashMap<>();
         Map<String, Integer> seen = new HashMap<>();
         List<Json> results = new ArrayList<>();
         for (Finding finding : findings) {
             worst.merge(finding.code(), finding.severity(), (a, b) -> a.isAtLeast(b) ? a : b);
+            advice.merge(finding.code(), finding.help(), (a, b) -> a.equals(b) ? a : "");
             results.add(result(finding, seen.merge(finding.fingerprint(), 1, Integer::sum)));
         }
         List<Json> rules = new ArrayList<>();
-        worst.forEach((code, severity) -> rules.add(rule(code, severity, summaries.getOrDefault(code, code))));
+        worst.forEach((code, severity) ->
+                rules.add(rule(code, severity, summaries.getOrDefault(code, code), advice.getOrDefault(code, ""))));
         Json driver = Json.object()
                 .put("name", "rolewright")
                 .put("version", Sarif.class.getPackage().getImplementationVersion())
@@ -49,7 +60,8 @@ public final class Sarif {
                 .put("runs", List.of(run));
     }
 
-    private static Json rule(String code, Severity severity, String summary) {
+    /** @param advice the help of its findings, if they all have the same */
+    private static Json rule(String code, Severity severity, String summary, String advice) {
         String score = securityScore(severity);
         Json properties = score == null
                 ? null
@@ -57,6 +69,8 @@ public final class Sarif {
         return Json.object()
                 .put("id", code)
                 .put("shortDescription", text(summary))
+                .put("fullDescription", text(summary))
+                .put("help", text(advice.isEmpty() ? summary : advice))
                 .put("defaultConfiguration", Map.of("level", level(severity)))
                 .put("properties", properties);
     }
@@ -73,14 +87,16 @@ public final class Sarif {
         if (!finding.help().isEmpty()) {
             message.append('\n').append(finding.help());
         }
-        UUID fingerprint = UUID.nameUUIDFromBytes(finding.fingerprint().getBytes(UTF_8));
+        String fingerprint = UUID.nameUUIDFromBytes(finding.fingerprint().getBytes(UTF_8)) + ":" + occurrence;
         return Json.object()
                 .put("ruleId", finding.code())
                 .put("level", level(finding.severity()))
                 .put("message", text(message.toString()))
-                .put("locations", location(finding.origin()).map(List::of).orElse(null))
+                .put("locations", List.of(mainLocation(finding)))
                 .put("relatedLocations", related.isEmpty() ? null : related)
-                .put("partialFingerprints", Map.of("rolewright/v1", fingerprint + ":" + occurrence))
+                .put(
+                        "partialFingerprints", // GitHub reads only the second.
+                        Json.object().put("rolewright/v1", fingerprint).put("primaryLocationLineHash", fingerprint))
                 .put(
                         "properties",
                         Json.object()
@@ -88,38 +104,48 @@ public final class Sarif {
                                 .put("subject", finding.subject()));
     }
 
+    /** GitHub shows no result without a place, so one that is in no file takes a related place, or the working folder. */
+    private Json mainLocation(Finding finding) {
+        Optional<Json> location = location(finding.origin());
+        for (Finding.Related place : finding.related()) {
+            location = location.or(() -> location(place.origin()));
+        }
+        return location.orElseGet(() -> location(".", Origin.none()));
+    }
+
     private Optional<Json> location(Origin origin) {
         return origin.file()
                 .filter(file -> !file.equals(Host.nameOf(Host.STDIN)))
-                .map(file -> {
-                    Json region = Json.object()
-                            .put("startLine", Math.max(1, origin.line()))
-                            .put(
-                                    "endLine",
-                                    origin.quote().map(span -> span.lastLine()).orElse(null));
-                    return Json.object()
-                            .put(
-                                    "physicalLocation",
-                                    Json.object()
-                                            .put("artifactLocation", Map.of("uri", uri(file)))
-                                            .put("region", region));
-                });
+                .map(file -> location(file, origin));
+    }
+
+    private Json location(String file, Origin origin) {
+        Json region = Json.object().put("startLine", Math.max(1, origin.line()));
+        origin.quote().ifPresent(span -> {
+            Span last = span.source().line(span.lastLine());
+            region.put("startColumn", span.column())
+                    .put("endLine", span.lastLine())
+                    .put("endColumn", Math.min(span.end(), last.end()) - last.start() + 1);
+        });
+        Json place =
+                Json.object().put("artifactLocation", Map.of("uri", uri(file))).put("region", region);
+        return Json.object().put("physicalLocation", place);
     }
 
     private String uri(String file) {
         Path path = directory.resolve(file).normalize();
-        if (!path.startsWith(directory)) {
+        if (!path.startsWith(root)) {
             return path.toUri().toASCIIString();
         }
-        String relative = directory.relativize(path).toString().replace(File.separatorChar, '/');
+        String relative = root.relativize(path).toString().replace(File.separatorChar, '/');
         return relative.isEmpty()
                 ? "."
                 : URLEncoder.encode(relative, UTF_8).replace("+", "%20").replace("%2F", "/");
     }
 
-    /** Viewers take {@code [text](target)} for a link, which a name from the input must not become. */
+    /** Viewers take {@code [text](target)} for a link, which a name from the input must not become, and braces for a placeholder. */
     private static Map<String, String> text(String text) {
-        return Map.of("text", text.replace("](", "\\]("));
+        return Map.of("text", text.replace("](", "\\](").replace("{", "{{").replace("}", "}}"));
     }
 
     private static String level(Severity severity) {

@@ -128,19 +128,22 @@ public final class Terminal {
             return text;
         }
         StringBuilder safe = new StringBuilder(length).append(text, 0, plain);
-        for (int i = plain; i < length; i++) {
-            char c = text.charAt(i);
+        for (int c : text.substring(plain).codePoints().toArray()) {
             if (c == '\t' || !isUnsafe(c)) {
-                safe.append(c);
+                safe.appendCodePoint(c);
+            } else if (c == '\n') {
+                safe.append("\\n");
             } else {
-                safe.append(c == '\n' ? "\\n" : String.format("\\u%04x", (int) c));
+                for (char unit : Character.toChars(c)) {
+                    safe.append(String.format("\\u%04x", (int) unit));
+                }
             }
         }
         return safe.toString();
     }
 
     /** Whether a character must never reach a terminal as it is. */
-    static boolean isUnsafe(char c) {
+    static boolean isUnsafe(int c) {
         return (c < ' ' || c > '~')
                 && (Character.isISOControl(c)
                         || Character.getType(c) == Character.FORMAT

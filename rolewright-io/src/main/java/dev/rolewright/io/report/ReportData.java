@@ -74,7 +74,7 @@ final class ReportData {
                 .put("version", policy.snapshot().kubernetesVersion())
                 .put(
                         "gaps",
-                        policy.snapshot().gaps().stream()
+                        policy.gaps().stream()
                                 .map(gap -> Terminal.escaped(gap.message()))
                                 .toList())
                 .put("verbs", Verbs.USUAL)
@@ -195,7 +195,7 @@ final class ReportData {
                             text(row.label()),
                             target.isUrl() ? NONE : text(target.group()),
                             text(target.resource()),
-                            matrix.countsInNamespace(target),
+                            matrix.inANamespace(target, row.namesByVerb().keySet()),
                             Matrices.verbs(row))));
         }
         return List.of(

@@ -10,7 +10,7 @@
  * @typedef {[name: number, namespace: number, place: number, role: number, nodes: number[], builtIn: boolean]} Binding
  * @typedef {[fromNode: number, toNode: number, code: number]} Link with no code, a membership
  * @typedef {Record<string, true | string[]>} Verbs each allowed for all objects, or for some names
- * @typedef {[label: number, group: number, resource: number, namespaced: boolean, verbs: Verbs]} Row
+ * @typedef {[label: number, group: number, resource: number, byRoleBinding: string[], verbs: Verbs]} Row
  * @typedef {object} Data
  * @property {string[]} sources
  * @property {string} version
@@ -229,13 +229,18 @@ function matrices(bindings) {
   const scopes = [...Map.groupBy(bindings, binding => text(binding[1]))].sort(([a], [b]) => (a < b ? -1 : 1));
   return scopes.map(([namespace, bound], index) => {
     const rows = [...new Set(bound.flatMap(binding => data.roles[binding[3]][2]))].map(row => data.rows[row])
-      .filter(row => !namespace || row[3]);
+      .flatMap(row => (namespace ? inANamespace(row) : [row]));
     const stock = scopes.length > 1 && bound.every(binding => binding[5]);
     return disclosure(
       [element("span", "grow", namespace ? `In namespace ${namespace}` : "Cluster-wide"),
         element("span", "soft", stock ? "built-in bindings only" : counted(bound.length, "binding"))],
       () => [matrix(rows)], index < 4 && !stock);
   });
+}
+
+/** What a RoleBinding gives of a row, if anything. @param {Row} row @returns {Row[]} */
+function inANamespace([label, group, resource, given, verbs]) {
+  return given.length === 0 ? [] : [[label, group, resource, given, Object.fromEntries(given.map(verb => [verb, verbs[verb]]))]];
 }
 
 /** Whether the first row is the second, or a wildcard over it. @param {Row} wide @param {Row} narrow */
