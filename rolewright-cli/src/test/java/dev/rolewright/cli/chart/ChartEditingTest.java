@@ -12,9 +12,11 @@ import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Folders;
 import dev.rolewright.testkit.Requires;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +59,33 @@ class ChartEditingTest {
                 "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  password: x{{ randAlphaNum 20 }}\n");
         fix(denial("list", "services", "", "web"));
         assertThat(chart.text("templates/role.yaml")).contains("services");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8", "UTF-16LE"})
+    void aTemplateKeepsTheFormThatWindowsGaveIt(String charset) throws IOException {
+        Function<String, byte[]> saved =
+                text -> ("\uFEFF# rôle\n" + text.strip()).replace("\n", "\r\n").getBytes(Charset.forName(charset));
+        Path role = Files.write(chart.folder().resolve("app/templates/role.yaml"), saved.apply(ROLE + GET_PODS));
+        Run run = chart.run(denial("delete", "pods", "", "web"), "fix", "-", "--write");
+        assertThat(run.err().contains("utf-16")).isEqualTo(!charset.equals("UTF-8"));
+        assertThat(role).hasBinaryContent(saved.apply(ROLE + GET_PODS.replace("[get]", "[get, delete]")));
+    }
+
+    @Test
+    void whatADeploymentNeedsIsNotPutIntoAHookThatIsDeleted() throws IOException {
+        String hook =
+                "metadata:\n  annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}\n";
+        chart.with("templates/role.yaml", ROLE.replace("metadata:\n", hook) + GET_PODS)
+                .with("templates/binding.yaml", BINDING.replace("metadata:\n", hook))
+                .with(
+                        "templates/web.yaml",
+                        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {template: {spec: {serviceAccountName: shop-app, containers: []}}}\n");
+        fix(denial("list", "services", "", "web"));
+        assertThat(chart.text("templates/role.yaml")).doesNotContain("services");
+        assertThat(chart.text("templates/rbac-access.yaml"))
+                .contains("services", "pre-install")
+                .doesNotContain("hook-succeeded");
     }
 
     @Test

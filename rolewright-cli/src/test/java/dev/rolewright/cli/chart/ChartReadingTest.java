@@ -287,6 +287,23 @@ class ChartReadingTest {
     }
 
     @Test
+    void whatHelmPassesOverAmongSubchartsIsNotRead() {
+        assertThat(ChartProject.in(folder)
+                        .with("charts/_old.tgz", "no archive")
+                        .run("", "check")
+                        .status())
+                .isZero();
+    }
+
+    @Test
+    void everyDocumentOfTheValuesIsHidden() {
+        Run run = ChartProject.in(folder)
+                .with("templates/fail.yaml", "{{ fail (print \"bad \" .Values.password) }}")
+                .run("a: b\n---\npassword: hunter2\n", "check", "--values", "-");
+        assertThat(run.err()).contains("bad <value hidden>");
+    }
+
+    @Test
     void aMissingHelmIsNamed() {
         ChartProject.in(folder);
 

@@ -75,9 +75,22 @@ public final class Chart {
             }
         } catch (IOException e) {
             throw TextFile.unreadable(root, e);
-        } catch (UncheckedIOException e) {
-            throw TextFile.unreadable(root, Objects.requireNonNull(e.getCause()));
         }
+    }
+
+    /** The files of a chart's folder that helm reads as templates, values or metadata, with those of its subcharts. */
+    public static List<Path> partsOf(Path folder) throws IOException {
+        List<Path> parts = new ArrayList<>();
+        for (String part : PARTS) {
+            if (Files.exists(folder.resolve(part))) {
+                try (Stream<Path> paths = Files.walk(folder.resolve(part), FileVisitOption.FOLLOW_LINKS)) {
+                    paths.filter(Files::isRegularFile).sorted().forEach(parts::add);
+                } catch (UncheckedIOException e) {
+                    throw Objects.requireNonNull(e.getCause());
+                }
+            }
+        }
+        return parts;
     }
 
     public static boolean isPackageName(String file) {
@@ -199,10 +212,15 @@ public final class Chart {
 
     /** The first document, if the text is sound. */
     public static Optional<Node> yaml(SourceText text) {
+        return documentsOf(text).stream().findFirst();
+    }
+
+    /** Helm merges the documents of a file of values, in their order. */
+    static List<Node> documentsOf(SourceText text) {
         try {
-            return Documents.parse(text).stream().findFirst();
+            return Documents.parse(text);
         } catch (CannotRun e) {
-            return Optional.empty();
+            return List.of();
         }
     }
 
@@ -223,6 +241,10 @@ public final class Chart {
         for (Map.Entry<String, byte[]> file : under(CHARTS).entrySet()) {
             String path = file.getKey();
             int slash = path.indexOf('/', CHARTS.length());
+            if ("_.".indexOf(path.charAt(CHARTS.length())) >= 0) {
+                // Helm passes over these.
+                continue;
+            }
             if (slash < 0 && path.endsWith(".tgz")) {
                 subcharts.add(
                         new Chart(nameOf(path), true, Archive.read(new ByteArrayInputStream(file.getValue())), depth));
@@ -245,21 +267,12 @@ public final class Chart {
     private static SortedMap<String, byte[]> filesIn(Path folder) throws IOException {
         SortedMap<String, byte[]> files = new TreeMap<>();
         long total = 0;
-        for (String part : PARTS) {
-            if (!Files.exists(folder.resolve(part))) {
-                continue;
+        for (Path file : partsOf(folder)) {
+            total += Files.size(file);
+            if (total > Archive.MAX_BYTES) {
+                throw new IOException("it is larger than 100 MiB");
             }
-            try (Stream<Path> paths = Files.walk(folder.resolve(part), FileVisitOption.FOLLOW_LINKS)) {
-                for (Path file : paths.filter(Files::isRegularFile).toList()) {
-                    total += Files.size(file);
-                    if (total > Archive.MAX_BYTES) {
-                        throw new IOException("it is larger than 100 MiB");
-                    }
-                    files.put(
-                            folder.relativize(file).toString().replace(File.separatorChar, '/'),
-                            Files.readAllBytes(file));
-                }
-            }
+            files.put(folder.relativize(file).toString().replace(File.separatorChar, '/'), Files.readAllBytes(file));
         }
         return files;
     }

@@ -65,7 +65,7 @@ final class Values {
                 secrecy.merge(value, Chart.looksSecret(setting), Boolean::logicalOr);
             }
         }
-        files.forEach(file -> Chart.yaml(file).ifPresent(root -> addScalars(root, false, true, secrecy)));
+        files.forEach(file -> Chart.documentsOf(file).forEach(root -> addScalars(root, false, true, secrecy)));
         chart.family().forEach(member -> member.values().ifPresent(root -> addScalars(root, false, false, secrecy)));
         // The YAML decoder quotes the start of a value that has the wrong type.
         String hidden = message.replaceAll("(?<=!!str )`[^`]*`", HIDDEN);
@@ -102,7 +102,7 @@ final class Values {
         if (items == null) {
             List<Node> roots = new ArrayList<>();
             chart.family().forEach(member -> member.values().ifPresent(roots::add));
-            files.forEach(file -> Chart.yaml(file).ifPresent(roots::add));
+            files.forEach(file -> roots.addAll(Chart.documentsOf(file)));
             items = new HashMap<>();
             for (int i = 0; i < roots.size(); i++) {
                 addItems(roots.get(i), List.of(), i, items);

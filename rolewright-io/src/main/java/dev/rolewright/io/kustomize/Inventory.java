@@ -84,7 +84,8 @@ public final class Inventory {
                 .or(() -> longestWithin(left, name));
     }
 
-    private Optional<Resource> named(String kind, String name, String namespace) {
+    /** The source of the object that prefixes and suffixes give that name. */
+    public Optional<Resource> named(String kind, String name, String namespace) {
         List<Resource> namesakes = byName.getOrDefault(kind + "/" + name, List.of());
         return namesakes.size() == 1
                 ? Optional.of(namesakes.get(0))

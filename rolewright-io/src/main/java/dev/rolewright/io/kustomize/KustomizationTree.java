@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 public final class KustomizationTree {
     /** What kustomize would download or clone. */
     private static final Pattern REMOTE = Pattern.compile(
-            "(?i)(?:git::)?(?:(?:https?|ssh|file)://|github\\.com[/:]|[a-z][a-z0-9-]*@.*[/:].*/)|https?:");
+            "(?i)(?:git::)?(?:(?:https?|ssh|file)://|github\\.com[/:]|[a-z][a-z0-9-]*@.*[/:].*(?:/|\\.git))|https?:");
     /** The fields, of a kustomization or of a built-in plugin's settings, that lead to names of files. */
     private static final Set<String> FILE_FIELDS = Set.of(
             "crds",

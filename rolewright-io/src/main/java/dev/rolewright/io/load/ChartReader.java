@@ -6,9 +6,11 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Paste;
+import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.helm.Chart;
 import dev.rolewright.io.helm.Helm;
 import dev.rolewright.io.manifest.ManifestText;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.FilenameUtils;
 
 /** Helm charts, as folders or packages. */
 final class ChartReader implements SourceReader {
@@ -97,9 +100,8 @@ final class ChartReader implements SourceReader {
             needed.add(files.key(file));
             copyForHelm(file, texts, warnings);
         }
-        String defaults = Path.of(root, "values.yaml").normalize().toString();
-        if (Files.isRegularFile(files.key(defaults))) {
-            copyForHelm(defaults, texts, warnings);
+        for (String part : partsToCopy(root)) {
+            copyForHelm(part, texts, warnings);
         }
         try (Stage stage = Stage.of(files.withEdited(texts), needed)) {
             return new Helm(files.host(), cluster)
@@ -112,10 +114,30 @@ final class ChartReader implements SourceReader {
         }
     }
 
-    /** Helm gets a copy of the values that it could not read where they are, or not as they were meant. */
-    private void copyForHelm(String values, Map<Path, String> copies, List<Finding> warnings) {
-        Path file = files.key(values);
-        String text = files.read(values).text();
+    /** The default values, and whatever else of a chart's folder is in UTF-16. */
+    private List<String> partsToCopy(String root) {
+        Path folder = files.key(root);
+        List<String> names = new ArrayList<>();
+        try {
+            for (Path file : Files.isDirectory(folder) ? Chart.partsOf(folder) : List.<Path>of()) {
+                if (file.equals(folder.resolve("values.yaml"))
+                        || (FilenameUtils.isExtension(file.toString(), "yaml", "yml", "tpl") && files.isUtf16(file))) {
+                    names.add(Path.of(root)
+                            .resolve(folder.relativize(file))
+                            .normalize()
+                            .toString());
+                }
+            }
+        } catch (IOException e) {
+            throw TextFile.unreadable(root, e);
+        }
+        return names;
+    }
+
+    /** Helm gets a copy of a file that it could not read where it is, or not as it was meant. */
+    private void copyForHelm(String name, Map<Path, String> copies, List<Finding> warnings) {
+        Path file = files.key(name);
+        String text = files.read(name).text();
         Optional<Paste> paste = files.pasteAt(file);
         paste.ifPresent(pasted -> warnings.add(pasted.warning(Helm.TOOL)));
         boolean isUtf16 = files.isUtf16(file);
@@ -123,8 +145,8 @@ final class ChartReader implements SourceReader {
             warnings.add(Finding.of(
                             "utf-16",
                             Severity.WARNING,
-                            "helm may refuse values in UTF-16, so it was given a copy in UTF-8",
-                            new Origin.AtLine(values, 0))
+                            "helm may refuse or misread a file in UTF-16, so it was given a copy in UTF-8",
+                            new Origin.AtLine(name, 0))
                     .withHelp("Save it as UTF-8 before you install."));
         }
         if (isUtf16 || paste.isPresent() || !Files.isRegularFile(file) || file.startsWith("/dev")) {

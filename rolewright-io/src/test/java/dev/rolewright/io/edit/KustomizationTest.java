@@ -165,6 +165,28 @@ class KustomizationTest {
     }
 
     @Test
+    void namesInRulesAreLeftForKustomizeToComplete() {
+        String named = "- {apiGroups: [\"\"], resources: [configmaps], resourceNames: [one], verbs: [get]}\n";
+        workspace
+                .with("base/role.yaml", ROLE + named)
+                .with("base/tls.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: tls}}")
+                .with(
+                        "base/kustomization.yaml",
+                        "nameSuffix: -s\nresources: [role.yaml, tls.yaml]\nconfigMapGenerator: [{name: one}, {name: two}]\n")
+                .load("prod");
+        Role role = workspace.role("p-reader-s");
+        List<String> generated = workspace.loaded.files().manifests().stream()
+                .filter(object -> object.kind().equals("ConfigMap"))
+                .map(object -> object.metadata().name())
+                .toList();
+        workspace.apply(
+                new Change.ReplaceRule(role, 2, List.of(role.rules().get(2).withResourceNames(generated))),
+                new Change.AddRules(
+                        role, List.of(rule("get", "secrets").withResourceNames(List.of("p-tls-s", "foreign")))));
+        assertThat(workspace.read("base/role.yaml")).contains("[one, two]", "[tls, foreign]");
+    }
+
+    @Test
     void aLinkToAnOverlayLeadsToItsBase() throws IOException {
         Files.createSymbolicLink(
                 Files.createDirectory(workspace.folder.resolve("links")).resolve("live"), Path.of("../prod"));
@@ -326,6 +348,7 @@ class KustomizationTest {
         for (String field : List.of(
                 "resources:\n- github.com/example/app/config?ref=v1",
                 "Bases: ['git@example.invalid:team/app.git']",
+                "resources: ['git@example.invalid:app.git']",
                 "components: ['ssh://example.invalid/team/app']",
                 "patches: [{path: 'HTTPS://example.invalid/p.yaml'}]",
                 "configMapGenerator: [{name: c, files: ['key=http://example.invalid/c']}]",

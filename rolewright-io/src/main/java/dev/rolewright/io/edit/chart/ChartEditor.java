@@ -81,7 +81,7 @@ public final class ChartEditor implements SourceEditor {
         // A template in a loop is met once for each object, and may be given the same edit each time.
         Set<TextEdit> edits = new LinkedHashSet<>();
         for (Change change : changes) {
-            if (NewObjects.isAddition(change) || (secondTry && standIns.add(change))) {
+            if (NewObjects.isAddition(change) || ((secondTry || wouldNotLast(change, draft)) && standIns.add(change))) {
                 continue;
             }
             Optional<List<TextEdit>> made = change.accept(inPlace)
@@ -102,7 +102,8 @@ public final class ChartEditor implements SourceEditor {
         List<Change> substitutes = standIns.changes();
         if (!substitutes.isEmpty()) {
             draft.proveByAccess();
-            draft.note("Not every template could be edited with proof, so a new role or binding grants the same.");
+            draft.note(
+                    "Not every template could be edited with proof and to last, so a new role or binding grants the same.");
             additions.addAll(substitutes);
         }
         if (!additions.isEmpty()) {
@@ -114,6 +115,13 @@ public final class ChartEditor implements SourceEditor {
             });
             new NewTemplates(idiom, draft, additions).write(secondTry);
         }
+    }
+
+    private static boolean wouldNotLast(Change change, Draft draft) {
+        Hooks hooks = new Hooks(draft.loaded().snapshot());
+        return change instanceof Change.AddRules added
+                ? hooks.outlive(added.role())
+                : change instanceof Change.ReplaceRule replaced && hooks.outlive(replaced.role());
     }
 
     private static void requireApart(Set<TextEdit> edits, Change change) {

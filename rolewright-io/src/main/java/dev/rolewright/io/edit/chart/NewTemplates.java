@@ -23,13 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Writes new roles and bindings into one chart: beside their like where that fits, or else in a file of their own. */
 final class NewTemplates {
-    private static final String HOOK = "helm.sh/hook";
-    private static final String WEIGHT = "helm.sh/hook-weight";
+
     private static final int MARGIN = 2;
 
     private final Idiom idiom;
@@ -149,7 +147,10 @@ final class NewTemplates {
                         scopeOf(addition.target(), words),
                         nameOf(addition.target(), words),
                         wanted.labels(),
-                        neighbour.map(NewTemplates::hooksLike).orElse(Map.of()),
+                        neighbour
+                                .map(object ->
+                                        new Hooks(draft.loaded().snapshot()).like(object, subjectOf(addition.target())))
+                                .orElse(Map.of()),
                         Origin.none())));
         List<String> lines = new ArrayList<>();
         fields.forEach((key, value) -> {
@@ -232,16 +233,5 @@ final class NewTemplates {
 
     private Subject subjectOf(ObjectId id) {
         return accounts.getOrDefault(id, Subject.user(id.name()));
-    }
-
-    /** What a hook needs must be a hook too, and come no later, or it is not there in time. */
-    private static Map<String, String> hooksLike(Manifest neighbour) {
-        Map<String, String> hooks = new TreeMap<>(neighbour.metadata().annotations());
-        hooks.keySet().removeIf(key -> !key.startsWith(HOOK));
-        if (hooks.containsKey(HOOK) && !neighbour.group().equals(Role.API_GROUP)) {
-            String weight = hooks.getOrDefault(WEIGHT, "0");
-            hooks.put(WEIGHT, String.valueOf((weight.matches("[-+]?\\d{1,9}") ? Integer.parseInt(weight) : 0) - 1));
-        }
-        return hooks;
     }
 }

@@ -143,7 +143,9 @@ final class Additions {
             return new Change.AddRole(
                     new Role(
                             renamed(added.role().metadata(), plan.name),
-                            added.role().rules(),
+                            added.role().rules().stream()
+                                    .map(rule -> build.reference(rule, plan.layers))
+                                    .toList(),
                             added.role().selectors()),
                     added.place());
         }

@@ -1,7 +1,9 @@
 package dev.rolewright.io.edit.kustomize;
 
+import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
@@ -35,6 +37,8 @@ final class Build {
             "upstream",
             "node_modules",
             "localized-files");
+
+    private static final Set<String> FOLLOWED_IN_RULES = Set.of("ConfigMap", "Secret");
 
     private final Draft draft;
     private final Inventory inventory;
@@ -116,6 +120,34 @@ final class Build {
         return Subject.serviceAccount(
                 moved ? account.get().writtenNamespace() : subject.namespace(),
                 account.get().writtenName());
+    }
+
+    /** The same for the names in a rule. kustomize follows those of ConfigMaps and Secrets, with a generator's hash. */
+    Rule reference(Rule rule, List<Kustomization> layers) {
+        return patchesOnly
+                ? rule
+                : rule.withResourceNames(rule.resourceNames().stream()
+                        .map(name -> writtenName(name, rule, layers))
+                        .toList());
+    }
+
+    private String writtenName(String name, Rule rule, List<Kustomization> layers) {
+        for (Manifest object : draft.loaded().files().manifests()) {
+            if (object.metadata().name().equals(name)
+                    && FOLLOWED_IN_RULES.contains(object.kind())
+                    && rule.resources().contains(ApiCatalog.conventionalPlural(object.kind()))) {
+                return inventory
+                        .named(object.kind(), name, object.metadata().scope().field())
+                        .map(Resource::writtenName)
+                        .orElseGet(() -> stripped(name.replaceFirst("-[a-z0-9]{10}$", ""), layers));
+            }
+        }
+        return name;
+    }
+
+    /** The kustomizations that an object passes through. */
+    List<Kustomization> layersOf(ObjectId id) {
+        return sourceOf(id).map(Resource::layers).orElse(root().layers());
     }
 
     /** The namespace that these layers put every object in; empty if they leave it alone. */

@@ -3,6 +3,7 @@ package dev.rolewright.io.edit.kustomize;
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
@@ -10,7 +11,9 @@ import dev.rolewright.core.source.Span;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.edit.draft.ObjectPatch;
 import dev.rolewright.io.edit.splice.Patch;
+import dev.rolewright.io.kustomize.Kustomization;
 import dev.rolewright.io.kustomize.Resource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,18 +32,51 @@ final class InPlace implements Change.Visitor<Boolean> {
 
     @Override
     public Boolean addRules(Change.AddRules change) {
-        return edit(holder(change, "rules"), change.rules(), patch -> change.accept(new ObjectPatch(patch)));
+        List<Kustomization> layers = build.layersOf(change.target());
+        List<Rule> rules = change.rules().stream()
+                .map(rule -> build.reference(rule, layers))
+                .toList();
+        return edit(
+                holder(change, "rules"),
+                rules,
+                patch -> new Change.AddRules(change.role(), rules).accept(new ObjectPatch(patch)));
     }
 
     @Override
     public Boolean replaceRule(Change.ReplaceRule change) {
         Optional<Patch> holder = holder(change, "rules");
         int index = indexIn(holder, "rules", change.rule().origin());
-        return index >= 0
-                && edit(
-                        holder,
-                        List.of(index, change.replacement()),
-                        patch -> new ObjectPatch(patch).replaceRule(index, change.rule(), change.replacement()));
+        if (index < 0) {
+            return false;
+        }
+        List<String> written = holder.orElseThrow()
+                .node()
+                .get("rules")
+                .items()
+                .get(index)
+                .get("resourceNames")
+                .texts();
+        List<Rule> replacement = change.replacement().stream()
+                .map(rule -> asWritten(rule, change, written))
+                .toList();
+        return edit(
+                holder,
+                List.of(index, replacement),
+                patch -> new ObjectPatch(patch)
+                        .replaceRule(index, change.rule().withResourceNames(written), replacement));
+    }
+
+    /** A name that stays keeps its spelling, for other overlays turn it into other names. */
+    private Rule asWritten(Rule rule, Change.ReplaceRule change, List<String> written) {
+        List<String> names = new ArrayList<>(
+                build.reference(rule, build.layersOf(change.target())).resourceNames());
+        for (int i = 0; i < names.size(); i++) {
+            int was = change.rule().resourceNames().indexOf(rule.resourceNames().get(i));
+            if (was >= 0 && was < written.size()) {
+                names.set(i, written.get(was));
+            }
+        }
+        return rule.withResourceNames(names);
     }
 
     @Override

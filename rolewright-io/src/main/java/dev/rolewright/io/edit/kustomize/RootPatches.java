@@ -59,7 +59,7 @@ final class RootPatches implements Change.Visitor<RootPatches> {
     @Override
     public RootPatches addRules(Change.AddRules change) {
         change.rules()
-                .forEach(rule -> append(change, "/rules", change.role().rules().isEmpty(), RbacFields.of(rule)));
+                .forEach(rule -> append(change, "/rules", change.role().rules().isEmpty(), fieldsOf(rule, change)));
         return this;
     }
 
@@ -81,7 +81,7 @@ final class RootPatches implements Change.Visitor<RootPatches> {
             own.add(step(
                     i == 0 ? "replace" : "add",
                     "/rules/" + (change.index() + i),
-                    RbacFields.of(change.replacement().get(i))));
+                    fieldsOf(change.replacement().get(i), change)));
         }
         return this;
     }
@@ -160,6 +160,10 @@ final class RootPatches implements Change.Visitor<RootPatches> {
         build.list(build.root(), "patches", fields("path", file, "target", target));
         build.draft()
                 .note(id + " is patched from " + build.root().file().name() + ", and its own source is left as it is.");
+    }
+
+    private Map<String, Object> fieldsOf(Rule rule, Change change) {
+        return RbacFields.of(build.reference(rule, build.layersOf(change.target())));
     }
 
     private void append(Change change, String list, boolean wasEmpty, Object item) {
