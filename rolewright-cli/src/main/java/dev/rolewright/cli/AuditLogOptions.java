@@ -22,6 +22,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments that {@code learn} and {@code trim} share. */
@@ -151,11 +153,26 @@ final class AuditLogOptions {
 
     /** Reads the logs, and passes any warnings on to the user. */
     static AuditLogs read(List<String> paths, Selection selection, Console console) {
-        AuditLogs logs;
-        try (ProgressBar progress = new ProgressBar(console, "Reading the audit log")) {
-            logs = AuditLogs.read(console.host(), paths, selection, progress);
-        }
-        Findings.print(logs.warnings(), console.err());
-        return logs;
+        return start(paths, selection, console).get();
+    }
+
+    /** The same while the caller loads manifests. Nothing is printed until the result is asked for. */
+    static Supplier<AuditLogs> start(List<String> paths, Selection selection, Console console) {
+        ProgressBar bar = new ProgressBar(console, "Reading the audit log");
+        AtomicBoolean awaited = new AtomicBoolean();
+        Meanwhile<AuditLogs> reading = Meanwhile.start(() -> AuditLogs.read(console.host(), paths, selection, done -> {
+            if (awaited.get()) {
+                bar.accept(done);
+            }
+        }));
+        return () -> {
+            awaited.set(true);
+            AuditLogs logs;
+            try (bar) {
+                logs = reading.result();
+            }
+            Findings.print(logs.warnings(), console.err());
+            return logs;
+        };
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /** {@code learn}: the least roles for what an audit log shows. */
 final class LearnCommand implements Command {
@@ -42,12 +43,13 @@ final class LearnCommand implements Command {
         }
         AuditLogOptions.Paths paths = options.paths(given);
         Console console = paths.console();
-        boolean beyondGrants = options.input.hasFiles() || options.input.asksForCluster();
-        Snapshot granted = beyondGrants ? options.input.load(console).snapshot() : options.input.builtIns();
-        AuditLogs logs = AuditLogOptions.read(
+        Supplier<AuditLogs> reading = AuditLogOptions.start(
                 paths.logs(),
                 options.selection(options.users(), options.input.inputs().namespace()),
                 console);
+        boolean beyondGrants = options.input.hasFiles() || options.input.asksForCluster();
+        Snapshot granted = beyondGrants ? options.input.load(console).snapshot() : options.input.builtIns();
+        AuditLogs logs = reading.get();
         List<Lesson> lessons = beyondGrants
                 ? Learner.beyond(granted, logs.usage(), choices)
                 : Learner.fromScratch(granted, logs.usage(), choices);

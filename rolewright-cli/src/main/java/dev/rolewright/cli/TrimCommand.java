@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** {@code trim}: what is granted and never used, and the edit that removes it. */
 final class TrimCommand implements Command {
@@ -48,16 +49,17 @@ final class TrimCommand implements Command {
         if (!hasFiles && write.isSet()) {
             throw Syntax.misuse("give the manifests to trim with -f; a cluster is never written to");
         }
+        // Every subject of a role has a say in it, whoever was asked about.
+        Supplier<AuditLogs> reading = AuditLogOptions.start(paths.logs(), options.selection(Set.of(), null), console);
         Loader loader = new Loader(console.host());
         Loaded loaded = options.input.load(loader, console);
         Derived derived = needs.derive(loaded, loader.files());
-        // Every subject of a role has a say in it, whoever was asked about.
-        AuditLogs logs = AuditLogOptions.read(paths.logs(), options.selection(Set.of(), null), console);
+        AuditLogs logs = reading.get();
         if (write.isSet() && logs.cutShort()) {
             throw new CannotRun(
                     "damaged-audit-log",
                     "nothing was written, because a part of the log could not be read",
-                    "Repair the damaged file, or leave it out.");
+                    "Repair or unpack that file, or leave it out.");
         }
         Predicate<Metadata> mayJudge = object -> hasFiles ? object.isEditable() : !object.isBuiltIn();
         Trimming trimming = Trimmer.trim(
@@ -79,7 +81,11 @@ final class TrimCommand implements Command {
         edits.ifPresent(some -> Findings.print(some.refusals(), console.err()));
         derived.gaps()
                 .forEach(gap -> Findings.printNote(new Finding.Related(gap.message(), gap.origin()), console.err()));
-        if (!trimming.loose().isEmpty() || trimming.changes().size() > (write.isSet() ? made.size() : 0)) {
+        return status(trimming, write.isSet() ? made.size() : 0);
+    }
+
+    private static ExitStatus status(Trimming trimming, int changesWritten) {
+        if (!trimming.loose().isEmpty() || trimming.changes().size() > changesWritten) {
             return ExitStatus.NO;
         }
         return trimming.undecided().isEmpty() ? ExitStatus.OK : ExitStatus.COULD_NOT_TELL;

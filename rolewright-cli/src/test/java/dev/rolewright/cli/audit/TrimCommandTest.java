@@ -138,9 +138,22 @@ class TrimCommandTest {
     @Test
     void keepsWhatTheLogsPolicyDrops() throws IOException {
         given(
-                role(APP, PODS, "{apiGroups: [''], resources: [events], verbs: [create, delete]}"),
+                role(APP, PODS, "{apiGroups: [''], resources: [events], verbs: [create, watch]}"),
                 log("list" + SHOP + "pods", Event.of("list /api/v1/pods").by("system:node:a", "system:nodes")));
-        assertThat(trimmed()).containsExactlyInAnyOrder("list pods", "create events");
+        assertThat(trimmed()).containsExactlyInAnyOrder("list pods", "create events", "watch events");
+        Files.writeString(folder.resolve("rbac.yaml"), role(APP, ALL));
+        assertThat(trimmed()).filteredOn(line -> line.contains("events")).hasSize(2);
+    }
+
+    @Test
+    void writesNothingWhileAFileOfTheLogIsInAFormThatIsNotRead() throws IOException {
+        given(role(APP, PODS), log("list" + SHOP + "pods"));
+        Files.createDirectory(folder.resolve("older"));
+        Files.write(folder.resolve("older/audit.log.zst"), new byte[] {0x28, (byte) 0xb5, 0x2f, (byte) 0xfd, 0});
+        Run run = trim("older", "--write");
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.err()).contains("packed with zstd", "nothing was written");
+        assertThat(manifests()).isEqualTo(role(APP, PODS));
     }
 
     @Test

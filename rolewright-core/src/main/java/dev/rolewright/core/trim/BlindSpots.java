@@ -30,10 +30,11 @@ final class BlindSpots {
     /** The control plane alone works with dozens. */
     private static final int FEW_RESOURCES = 8;
 
-    private final List<Spot> unlogged = new ArrayList<>();
+    /** What stays of a rule that names the resource. */
+    private final List<Spot> whereNamed = new ArrayList<>();
 
-    /** What the log's policy drops. */
-    private final List<Spot> dropped = new ArrayList<>();
+    /** What stays of a wildcard for all resources, which is not to turn into a list of all the others. */
+    private final List<Spot> underWildcard = new ArrayList<>();
 
     private final Set<String> verbs = new HashSet<>();
     private final Set<String> resources = new TreeSet<>();
@@ -41,18 +42,18 @@ final class BlindSpots {
     private boolean showsServersWatch;
 
     BlindSpots(Usage usage) {
-        unlogged.add(new Spot(Permission.of("update", Rule.ALL, "*/finalizers"), ADMISSION));
+        whereNamed.add(new Spot(Permission.of("update", Rule.ALL, "*/finalizers"), ADMISSION));
         for (String resource : List.of("securitycontextconstraints", "podsecuritypolicies")) {
-            unlogged.add(new Spot(Permission.of("use", Rule.ALL, resource), ADMISSION));
+            whereNamed.add(new Spot(Permission.of("use", Rule.ALL, resource), ADMISSION));
         }
         for (String verb : List.of("sign", "attest")) {
-            unlogged.add(new Spot(Permission.of(verb, "certificates.k8s.io", "signers"), ADMISSION));
+            whereNamed.add(new Spot(Permission.of(verb, "certificates.k8s.io", "signers"), ADMISSION));
         }
-        unlogged.add(new Spot(Permission.of("approve", "cert-manager.io", "signers"), ADMISSION));
+        whereNamed.add(new Spot(Permission.of("approve", "cert-manager.io", "signers"), ADMISSION));
         for (String part : List.of("proxy", "metrics", "stats", "log", "spec", "pods", "healthz", "configz")) {
-            unlogged.add(new Spot(Permission.of(Rule.ALL, "", "nodes/" + part), ELSEWHERE));
+            whereNamed.add(new Spot(Permission.of(Rule.ALL, "", "nodes/" + part), ELSEWHERE));
         }
-        unlogged.add(new Spot(Permission.ofUrl("get", "/metrics*"), ELSEWHERE));
+        whereNamed.add(new Spot(Permission.ofUrl("get", "/metrics*"), ELSEWHERE));
         hidesImpersonation = usage.omissions().contains(Usage.Omission.IMPERSONATION);
         addOmittedResources(usage);
     }
@@ -74,15 +75,18 @@ final class BlindSpots {
             }
         }
         if (showsNodes && !resources.contains("events")) {
-            for (String verb : List.of("create", "patch")) {
-                dropped.add(new Spot(Permission.of(verb, Rule.ALL, "events"), "the log's policy leaves events out"));
-            }
+            addDropped(Rule.ALL, "events", List.of("create", "patch"));
         }
         if ((showsNodes || showsServer) && !resources.contains("leases")) {
-            for (String verb : List.of("get", "create", "update")) {
-                dropped.add(new Spot(
-                        Permission.of(verb, "coordination.k8s.io", "leases"), "the log's policy leaves leases out"));
-            }
+            addDropped("coordination.k8s.io", "leases", List.of("get", "create", "update"));
+        }
+    }
+
+    private void addDropped(String group, String resource, List<String> usualVerbs) {
+        String reason = "the log's policy leaves " + resource + " out";
+        whereNamed.add(new Spot(Permission.of(Rule.ALL, group, resource), reason));
+        for (String verb : usualVerbs) {
+            underWildcard.add(new Spot(Permission.of(verb, group, resource), reason));
         }
     }
 
@@ -95,11 +99,12 @@ final class BlindSpots {
             return List.of(new Spot(granted, "this export does not show all of an impersonation"));
         }
         List<Spot> found = new ArrayList<>();
-        // Whoever needs these names their resources; a wildcard for all would only turn into a list of them.
-        if (!granted.resource().equals(Rule.ALL)) {
-            addOverlaps(granted, unlogged, found);
+        for (Spot spot : granted.resource().equals(Rule.ALL) ? underWildcard : whereNamed) {
+            Permission common = Overlap.of(granted, spot.permission());
+            if (common != null) {
+                found.add(new Spot(common, spot.reason()));
+            }
         }
-        addOverlaps(granted, dropped, found);
         return found;
     }
 
@@ -112,15 +117,6 @@ final class BlindSpots {
             case "approve" -> !anyGroup && !granted.group().equals("certificates.k8s.io");
             default -> !granted.isUrl() && !Verbs.USUAL.contains(granted.verb());
         };
-    }
-
-    private static void addOverlaps(Permission granted, List<Spot> spots, List<Spot> found) {
-        for (Spot spot : spots) {
-            Permission common = Overlap.of(granted, spot.permission());
-            if (common != null) {
-                found.add(new Spot(common, spot.reason()));
-            }
-        }
     }
 
     /** Why the log cannot be all that the identity did, if that is plain. */

@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
  *
  * @param warnings about lines and files that were skipped
  * @param skippedLines how many lines were torn or held no event
- * @param cutShort whether some file could not be read to its end
+ * @param cutShort whether a file could not be read to its end, or is in a form that is not read
  */
 public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, boolean cutShort) {
     /** How much of a file's start {@link #looksLikeOne} takes. */
@@ -59,7 +59,7 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
         boolean cutShort = false;
         for (Part file : totals) {
             skipped += file.events > 0 ? file.damaged : 0;
-            cutShort |= file.events > 0 && file.cutShort;
+            cutShort |= file.cutShort || (file.events == 0 && OtherForms.isOne(file.start));
         }
         return new AuditLogs(usage, warnings, skipped, cutShort);
     }

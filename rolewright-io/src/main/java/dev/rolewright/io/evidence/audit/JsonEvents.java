@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** Finds the events in any JSON: alone, in an EventList or an array, or inside the envelope of a cloud's log service. */
 final class JsonEvents {
@@ -27,16 +26,23 @@ final class JsonEvents {
     private static final Set<String> TEXTS =
             Set.of("message", "@message", "value", "log", "log_s", "properties", "textpayload");
 
+    /** A faster reader of some events that are held as text. */
+    @FunctionalInterface
+    interface Shortcut {
+        /** Returns whether it has dealt with the text. */
+        boolean read(char[] text, int from, int length);
+    }
+
     private final Consumer<JsonValue> records;
-    private final Predicate<String> shortcut;
+    private final Shortcut shortcut;
 
     /**
      * Prepares to read any number of values.
      *
      * @param records is given every object that has any of an event's fields
-     * @param shortcut is first offered the text in an envelope, and says whether it has dealt with that
+     * @param shortcut is first offered the text in an envelope
      */
-    JsonEvents(Consumer<JsonValue> records, Predicate<String> shortcut) {
+    JsonEvents(Consumer<JsonValue> records, Shortcut shortcut) {
         this.records = records;
         this.shortcut = shortcut;
     }
@@ -62,7 +68,7 @@ final class JsonEvents {
             if (wanted != null) {
                 fields.put(key, field(parser, wanted));
             } else if (TEXTS.contains(key) && isJsonText(parser)) {
-                readText(parser.getText());
+                readText(parser);
             } else {
                 read(parser);
             }
@@ -72,11 +78,11 @@ final class JsonEvents {
         }
     }
 
-    private void readText(String text) throws IOException {
-        if (shortcut.test(text)) {
+    private void readText(JsonParser parser) throws IOException {
+        if (shortcut.read(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength())) {
             return;
         }
-        try (JsonParser inner = opened(text)) {
+        try (JsonParser inner = opened(parser.getText())) {
             read(inner);
         } catch (JsonProcessingException e) {
             records.accept(JsonValue.ABSENT);

@@ -41,6 +41,11 @@ record JsonValue(String text, Map<String, JsonValue> members, List<JsonValue> it
         return new JsonValue("", members, List.of());
     }
 
+    /** False for what is absent, and for an empty object. */
+    boolean isPresent() {
+        return !members.isEmpty() || !items.isEmpty() || !text.isEmpty();
+    }
+
     boolean has(String key) {
         return members.containsKey(key);
     }

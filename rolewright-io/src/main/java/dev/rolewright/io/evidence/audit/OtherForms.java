@@ -1,6 +1,7 @@
 package dev.rolewright.io.evidence.audit;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Knows the forms in which people have an audit log and that are not read, so that a refusal can say what to do. */
@@ -33,17 +34,25 @@ final class OtherForms {
     /** What is wrong with a file that has no event and begins with these bytes, and the help for it. */
     record Refusal(String cause, String help) {}
 
+    static boolean isOne(String start) {
+        return formOf(start).isPresent();
+    }
+
+    private static Optional<Form> formOf(String start) {
+        return FORMS.stream()
+                .filter(form -> Pattern.compile(form.sign()).matcher(start).find())
+                .findFirst();
+    }
+
     static Refusal of(String start) {
         if (start.isBlank()) {
             return new Refusal("holds no audit event", "Check the period and the filter of its export.");
         }
-        for (Form form : FORMS) {
-            if (Pattern.compile(form.sign()).matcher(start).find()) {
-                return new Refusal("is " + form.name() + ", which is not read", form.help());
-            }
-        }
-        return new Refusal(
-                "is no audit log: it holds no audit event",
-                "Give the API server's audit log, or a JSON export of whole events from EKS, GKE or AKS; plain or gzip.");
+        return formOf(start)
+                .map(form -> new Refusal("is " + form.name() + ", which is not read", form.help()))
+                .orElse(
+                        new Refusal(
+                                "is no audit log: it holds no audit event",
+                                "Give the API server's audit log, or a JSON export of whole events from EKS, GKE or AKS; plain or gzip."));
     }
 }

@@ -72,7 +72,7 @@ final class PartReader {
             sound = false;
         }
         for (JsonValue record : records) {
-            sound &= !record.equals(JsonValue.ABSENT);
+            sound &= record.isPresent();
             EventFields.read(record, sink);
         }
         if (part.events == before) {
@@ -114,14 +114,14 @@ final class PartReader {
                     record -> {
                         int line = lineOf(parser.currentTokenLocation());
                         sink.moveTo(part, line);
-                        if (record.equals(JsonValue.ABSENT)) {
+                        if (!record.isPresent()) {
                             part.damage(line);
                         }
                         EventFields.read(record, sink);
                     },
-                    text -> {
+                    (text, from, length) -> {
                         sink.moveTo(part, lineOf(parser.currentTokenLocation()));
-                        return serverLines.read(text);
+                        return serverLines.read(text, from, length);
                     });
             try {
                 while (parser.nextToken() != null) {

@@ -8,7 +8,6 @@ import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.io.evidence.audit.CompactJson.Literal;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +66,7 @@ final class ServerLines {
     private final Selection selection;
     private final EventSink sink;
     private byte[] bytes = new byte[0];
+    private byte[] narrowed = new byte[0];
 
     ServerLines(Selection selection, EventSink sink) {
         this.selection = selection;
@@ -77,10 +77,23 @@ final class ServerLines {
         return new Literal(",\"" + name + "\":" + opening);
     }
 
-    /** The same for an event that an envelope holds as text. */
-    boolean read(String text) {
-        byte[] line = text.stripTrailing().getBytes(StandardCharsets.UTF_8);
-        return read(Arrays.copyOf(line, line.length + Bytes.PADDING), 0, line.length);
+    /**
+     * The same for an event that an envelope holds as text, which is nearly always ASCII. Making a string of it and
+     * encoding that would take longer than reading it.
+     */
+    boolean read(char[] text, int from, int length) {
+        if (narrowed.length < length + Bytes.PADDING) {
+            narrowed = new byte[2 * length + Bytes.PADDING];
+        }
+        byte[] line = narrowed;
+        int allBits = 0;
+        for (int i = 0; i < length; i++) {
+            char c = text[from + i];
+            allBits |= c;
+            line[i] = (byte) c;
+        }
+        boolean endsLine = length > 0 && line[length - 1] == '\n';
+        return allBits < 0x80 && read(line, 0, endsLine ? length - 1 : length);
     }
 
     /** Passes on the line's event and returns true, or does nothing. */
