@@ -40,6 +40,15 @@ class SavedFilesTest {
     }
 
     @Test
+    void aHiddenManifestCountsAsItDoesForKubectl() throws IOException {
+        Files.move(example("first-denial").resolve("manifests.yaml"), folder.resolve(".rbac.yaml"));
+        Folders.write(folder.resolve("._rbac.yaml"), "\0\5\26\7");
+        assertThat(run("can-i get pods -n shop --serviceaccount shop:autoscaler -f .")
+                        .status())
+                .isZero();
+    }
+
+    @Test
     @Requires("kustomize")
     void whatKustomizeDropsOfUtf16IsNamed() throws IOException {
         asPowerShellSaves(example("kustomization").resolve("base/deployment.yaml"));

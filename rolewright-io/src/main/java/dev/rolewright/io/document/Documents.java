@@ -3,12 +3,10 @@ package dev.rolewright.io.document;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
-import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -47,9 +45,6 @@ public final class Documents {
     private static final class Secrets {
         static final Pattern KIND =
                 Pattern.compile("kind[\"']?\\s*:\\s*[\"']?(?:Secret|SecretList|Config)\\b|stringData|secretGenerator");
-        static final Pattern MANIFEST = Pattern.compile("kind[\"']?\\s*:\\s*[\"']?[A-Z]|apiGroups");
-        static final Pattern CREDENTIAL = Pattern.compile(
-                "(?i)(?:passw|token|secret|key|credential|value)[\\w.-]{0,40}[\"']?\\s*[:=]|bearer\\s|://[^/\\s]{1,200}@");
     }
 
     private Documents() {}
@@ -129,58 +124,16 @@ public final class Documents {
     /** Reads pieces of one text, in order. The sink may also be given null documents. */
     public static void read(List<Span> pieces, Sink sink) {
         if (!pieces.isEmpty()) {
-            TreeBuilder builder = new TreeBuilder(pieces.get(0).source(), sink);
+            PieceReader reader = new PieceReader(pieces.get(0).source(), sink);
             for (Span piece : pieces) {
-                read(piece, builder, sink);
-            }
-        }
-    }
-
-    /** The same, for a caller that hands over the pieces one by one. */
-    public static Consumer<Span> reader(SourceText source, Sink sink) {
-        TreeBuilder builder = new TreeBuilder(source, sink);
-        return piece -> read(piece, builder, sink);
-    }
-
-    private static void read(Span piece, TreeBuilder builder, Sink sink) {
-        try {
-            requireBareSeparator(piece);
-            builder.reset();
-            int dropped = isJson(piece) ? readJson(piece, builder) : YamlReader.read(piece, builder);
-            if (dropped >= 0) {
-                sink.problem(Finding.of(
-                                DROPPED,
-                                Severity.WARNING,
-                                "kubectl silently drops what follows a ... line, and so it is left out here",
-                                place(piece, dropped))
-                        .withHelp("Put a --- line before it."));
-            }
-        } catch (SyntaxError e) {
-            sink.problem(Finding.error(SYNTAX, String.valueOf(e.getMessage()), place(piece, e.offset))
-                    .withHelp(PasteFaults.helpFor(piece).orElse(e.help)));
-        }
-    }
-
-    /** Like kubectl, gives what is not quite JSON a second try as YAML, and reports the first error if both fail. */
-    private static int readJson(Span piece, TreeBuilder builder) {
-        try {
-            JsonReader.read(piece, builder);
-            return -1;
-        } catch (SyntaxError asJson) {
-            if (builder.hasDelivered()) {
-                throw asJson;
-            }
-            try {
-                return YamlReader.read(piece, builder);
-            } catch (SyntaxError asYaml) {
-                throw asJson;
+                reader.read(piece);
             }
         }
     }
 
     /** Whether a piece is JSON, and not YAML that only looks like it. */
     public static boolean isStrictJson(Span piece) {
-        return isJson(piece) && JsonReader.accepts(piece);
+        return PieceReader.isJson(piece) && JsonReader.accepts(piece);
     }
 
     /** Whether a piece may hold Secret data or a kubeconfig's credentials, and so must not be shown. */
@@ -189,45 +142,5 @@ public final class Documents {
                 .matcher(piece.source().text())
                 .region(piece.start(), piece.end())
                 .find();
-    }
-
-    private static void requireBareSeparator(Span piece) {
-        String text = piece.source().text();
-        for (int at = piece.start();
-                piece.start() > 0 && at < piece.end() && "\n#".indexOf(text.charAt(at)) < 0;
-                at++) {
-            if (!Character.isWhitespace(text.charAt(at))) {
-                throw new SyntaxError(
-                        "kubectl allows only a comment after --- on the same line",
-                        at,
-                        "Start the document on the next line.");
-            }
-        }
-    }
-
-    /** JSON goes to Jackson, which knows all its escapes and is faster. */
-    private static boolean isJson(Span piece) {
-        String text = piece.source().text();
-        int brace = skipWhitespace(text, piece.start(), piece.end());
-        int key = skipWhitespace(text, brace + 1, piece.end());
-        return key < piece.end() && text.charAt(brace) == '{' && text.charAt(key) == '"';
-    }
-
-    private static int skipWhitespace(String text, int from, int limit) {
-        int at = from;
-        while (at < limit && text.charAt(at) <= ' ') {
-            at++;
-        }
-        return at;
-    }
-
-    /** Text that cannot be read may be anything, so it is quoted only where it is plainly a part of a harmless object. */
-    private static Origin place(Span piece, int offset) {
-        SourceText source = piece.source();
-        int line = source.lineAt(Math.max(piece.start(), Math.min(offset, piece.end() - 1)));
-        boolean harmless = Secrets.MANIFEST.matcher(piece.text()).find()
-                && !mayHoldSecrets(piece)
-                && !Secrets.CREDENTIAL.matcher(source.line(line).text()).find();
-        return harmless ? new Origin.InFile(source.line(line)) : new Origin.AtLine(source.name(), line);
     }
 }

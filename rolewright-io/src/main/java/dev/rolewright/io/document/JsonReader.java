@@ -21,41 +21,25 @@ final class JsonReader {
     static void read(Span piece, TreeBuilder builder) {
         String text = piece.source().text();
         int base = piece.start();
+        boolean isWholeText = base == 0 && piece.end() == text.length();
 
         try (JsonParser parser = FACTORY.createParser(new StringReader(piece.text()))) {
             // Jackson's own offsets drift at buffer boundaries, and tokens are simple enough to follow in the text.
             int end = base;
-            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                int start = tokenStart(text, end);
-                switch (token) {
-                    case START_OBJECT, START_ARRAY -> {
-                        end = start + 1;
-                        builder.begin(token == JsonToken.START_OBJECT, true, start, null);
-                    }
-                    case END_OBJECT, END_ARRAY -> {
-                        end = start + 1;
-                        builder.end(end);
-                    }
-                    case FIELD_NAME, VALUE_STRING -> {
-                        String value = parser.getText();
-                        end = stringEnd(text, start);
-                        builder.scalar(
-                                Node.Scalar.Type.STRING, value, Node.Scalar.Style.DOUBLE_QUOTED, start, end, null);
-                    }
-                    default -> {
-                        end = start + parser.getTextLength();
-                        Node.Scalar.Type type = token.isNumeric()
-                                ? Node.Scalar.Type.NUMBER
-                                : token.isBoolean() ? Node.Scalar.Type.BOOLEAN : Node.Scalar.Type.NULL;
-                        builder.scalar(
-                                type,
-                                type == Node.Scalar.Type.NULL ? "" : parser.getText(),
-                                Node.Scalar.Style.PLAIN,
-                                start,
-                                end,
-                                null);
-                    }
+            // To kubectl a JSON value is YAML too, and so a comment may follow it.
+            while (!builder.hasDelivered() || PieceReader.skipBlanks(text, end, piece.end()) < piece.end()) {
+                JsonToken token = parser.nextToken();
+                if (token == null) {
+                    break;
                 }
+                int start = tokenStart(text, end);
+                if (builder.hasDelivered() && !isWholeText) {
+                    throw new SyntaxError(
+                            "kubectl reads JSON values in a row only from a file that has no --- lines",
+                            start,
+                            "Put a --- line before it.");
+                }
+                end = add(parser, token, text, start, builder);
             }
         } catch (JsonProcessingException e) {
             JsonLocation location = e.getLocation();
@@ -71,6 +55,35 @@ final class JsonReader {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Returns where the token ends. */
+    private static int add(JsonParser parser, JsonToken token, String text, int start, TreeBuilder builder)
+            throws IOException {
+        int end = start + 1;
+        switch (token) {
+            case START_OBJECT, START_ARRAY -> builder.begin(token == JsonToken.START_OBJECT, true, start, null);
+            case END_OBJECT, END_ARRAY -> builder.end(end);
+            case FIELD_NAME, VALUE_STRING -> {
+                String value = parser.getText();
+                end = stringEnd(text, start);
+                builder.scalar(Node.Scalar.Type.STRING, value, Node.Scalar.Style.DOUBLE_QUOTED, start, end, null);
+            }
+            default -> {
+                end = start + parser.getTextLength();
+                Node.Scalar.Type type = token.isNumeric()
+                        ? Node.Scalar.Type.NUMBER
+                        : token.isBoolean() ? Node.Scalar.Type.BOOLEAN : Node.Scalar.Type.NULL;
+                builder.scalar(
+                        type,
+                        type == Node.Scalar.Type.NULL ? "" : parser.getText(),
+                        Node.Scalar.Style.PLAIN,
+                        start,
+                        end,
+                        null);
+            }
+        }
+        return end;
     }
 
     static boolean accepts(Span piece) {

@@ -1,6 +1,8 @@
 package dev.rolewright.io.document;
 
+import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.reader.StreamReader;
 
@@ -12,17 +14,26 @@ final class SpanReader extends StreamReader {
     private static final int[] NO_SNIPPET = {};
 
     private final String text;
-    private final int end;
+    private int end;
     private int index;
     private int line;
     private int lineStart;
 
-    SpanReader(Span span) {
+    /** The scanner asks for a mark several times at each place. */
+    private @Nullable Mark mark;
+
+    /** One serves all pieces of a text, as the superclass makes a buffer that is larger than most of them. */
+    SpanReader(SourceText source) {
         super("");
-        text = span.source().text();
-        index = span.start();
+        text = source.text();
+    }
+
+    void moveTo(Span piece) {
+        index = piece.start();
         lineStart = index;
-        end = span.end();
+        line = 0;
+        end = piece.end();
+        mark = null;
     }
 
     /** Whether nothing but blanks and dashes comes before the position on its line, and more than a comment after it. */
@@ -40,7 +51,10 @@ final class SpanReader extends StreamReader {
 
     @Override
     public Mark getMark() {
-        return new Mark("", index, line, index - lineStart, NO_SNIPPET, 0);
+        if (mark == null || mark.getIndex() != index) {
+            mark = new Mark("", index, line, index - lineStart, NO_SNIPPET, 0);
+        }
+        return mark;
     }
 
     @Override
@@ -71,7 +85,7 @@ final class SpanReader extends StreamReader {
             return 0;
         }
         char c = text.charAt(at);
-        if ((c < ' ' || c > '~') && !Character.isSurrogate(c) && !isPrintable(c)) {
+        if ((c < ' ' || c > '~') && c != '\n' && !Character.isSurrogate(c) && !isPrintable(c)) {
             throw new SyntaxError(
                     "YAML does not allow the control character U+" + String.format("%04X", (int) c),
                     at,

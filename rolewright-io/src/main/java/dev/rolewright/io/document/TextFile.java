@@ -16,6 +16,7 @@ import java.nio.file.Path;
 /** The whole text of a file or stream, and the way back to its bytes. */
 public record TextFile(SourceText source, Charset charset, boolean marked) {
     static final int MAX_BYTES = 1 << 30;
+    private static final int SNIFFED_CHARS = 8192;
 
     /** How much text an input may hold. Reading it takes several times its size in memory. */
     public static int limit() {
@@ -48,7 +49,10 @@ public record TextFile(SourceText source, Charset charset, boolean marked) {
                 throw tooLarge("this", name, bytes.length);
             }
             SourceText source = new SourceText(name, new String(bytes, decoding.charset()));
-            int nul = source.text().indexOf('\0');
+            // Further on, the reader that meets one names it.
+            int nul = source.text()
+                    .substring(0, Math.min(source.text().length(), SNIFFED_CHARS))
+                    .indexOf('\0');
             if (nul >= 0) {
                 throw new CannotRun(Finding.error(
                                 "not-text",

@@ -229,9 +229,9 @@ final class TreeBuilder {
     /** Entries in order of first appearance. Most mappings are too small to be worth a hash table. */
     private static final class Entries {
         final List<Node.Entry> list;
-        final List<Node.Entry> overridden = new ArrayList<>(0);
+        List<Node.Entry> overridden = List.of();
         boolean merged;
-        private final Map<String, Integer> index = new HashMap<>();
+        private Map<String, Integer> index = Map.of();
 
         Entries(int expected) {
             list = new ArrayList<>(expected);
@@ -244,6 +244,9 @@ final class TreeBuilder {
                     return;
                 }
             }
+            if (list.size() == INDEXED_FROM && index.isEmpty()) {
+                index = new HashMap<>();
+            }
             Integer earlier = list.size() < INDEXED_FROM ? null : index.putIfAbsent(entry.name(), list.size());
             if (earlier == null) {
                 list.add(entry);
@@ -255,6 +258,7 @@ final class TreeBuilder {
         private void replace(int position, Node.Entry entry) {
             Node.Entry old = list.set(position, entry);
             if (!old.merged()) {
+                overridden = overridden.isEmpty() ? new ArrayList<>() : overridden;
                 overridden.add(old);
             }
         }

@@ -1,5 +1,6 @@
 package dev.rolewright.io.document;
 
+import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -16,7 +17,7 @@ import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
 
-/** Reads one YAML document. */
+/** Reads the YAML documents of one text. */
 final class YamlReader {
     private static final String STANDARD_TAG = "tag:yaml.org,2002:";
 
@@ -25,10 +26,10 @@ final class YamlReader {
     private final SpanReader reader;
     private final LoaderOptions options = new LoaderOptions();
 
-    private YamlReader(Span piece, TreeBuilder builder) {
-        text = piece.source().text();
+    YamlReader(SourceText source, TreeBuilder builder) {
+        text = source.text();
         this.builder = builder;
-        reader = new SpanReader(piece);
+        reader = new SpanReader(source);
         options.setCodePointLimit(Integer.MAX_VALUE);
     }
 
@@ -37,12 +38,9 @@ final class YamlReader {
      *
      * @return where text begins that follows a {@code ...} line, which kubectl drops; -1 if there is none
      */
-    static int read(Span piece, TreeBuilder builder) {
+    int read(Span piece) {
         builder.restart();
-        return new YamlReader(piece, builder).events(piece);
-    }
-
-    private int events(Span piece) {
+        reader.moveTo(piece);
         try {
             Parser parser = new ParserImpl(new TabSkippingScanner(reader, options));
             while (true) {
@@ -71,7 +69,7 @@ final class YamlReader {
     }
 
     private int leftOver(Event end, Span piece) {
-        int rest = skipBlanks(end.getEndMark().getIndex(), piece.end());
+        int rest = PieceReader.skipBlanks(text, end.getEndMark().getIndex(), piece.end());
         if (rest < piece.end() && !text.startsWith("...", end.getStartMark().getIndex())) {
             throw new SyntaxError(
                     "not valid YAML: this lies outside the document above it",
@@ -148,19 +146,9 @@ final class YamlReader {
             while (at < limit && !Character.isWhitespace(text.charAt(at)) && "[{".indexOf(text.charAt(at)) < 0) {
                 at++;
             }
-            int next = skipBlanks(at, limit);
+            int next = PieceReader.skipBlanks(text, at, limit);
             sameLine = text.substring(at, next).indexOf('\n') < 0;
             at = next;
-        }
-        return at;
-    }
-
-    private int skipBlanks(int from, int limit) {
-        int at = from;
-        boolean inComment = false;
-        while (at < limit && (inComment || text.charAt(at) == '#' || Character.isWhitespace(text.charAt(at)))) {
-            inComment = text.charAt(at) == '#' || (inComment && text.charAt(at) != '\n');
-            at++;
         }
         return at;
     }

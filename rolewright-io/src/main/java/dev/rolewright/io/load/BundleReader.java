@@ -80,14 +80,15 @@ final class BundleReader implements SourceReader {
         return texts;
     }
 
-    /** OLM takes every file that holds an object, whatever its name, but only the first ClusterServiceVersion. */
+    /** OLM takes every visible file that holds an object, whatever its name, but only the first ClusterServiceVersion. */
     private List<SourceText> manifestsOf(String bundle, List<Finding> warnings) {
         String folder = Path.of(bundle, Bundles.MANIFESTS).normalize().toString();
         List<SourceText> sources = new ArrayList<>();
         boolean hasVersion = false;
         for (String name : files.namesIn(folder)) {
             String path = Path.of(folder, name).toString();
-            if (!Files.isDirectory(files.key(path))
+            if (!name.startsWith(".")
+                    && !Files.isDirectory(files.key(path))
                     && (SourceFinder.hasManifestExtension(name) || OddNames.beginsAsManifest(files.key(path)))) {
                 SourceText source = files.read(path);
                 boolean isVersion = Versions.KIND.matcher(source.text()).find();

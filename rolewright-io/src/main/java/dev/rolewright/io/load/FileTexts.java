@@ -71,7 +71,7 @@ public final class FileTexts {
         }
     }
 
-    /** Hidden files are left out, and those that an edit would add are in. */
+    /** With those that an edit would add. Of what is hidden, only manifests are in, which kubectl would apply. */
     SortedSet<String> namesIn(String folder) {
         Path path = key(folder);
         SortedSet<String> names = new TreeSet<>();
@@ -89,7 +89,9 @@ public final class FileTexts {
                 throw TextFile.unreadable(folder, e);
             }
         }
-        names.subSet(".", "/").clear();
+        names.subSet(".", "/")
+                .removeIf(name ->
+                        !SourceFinder.hasManifestExtension(name) || !OddNames.beginsAsManifest(path.resolve(name)));
         return names;
     }
 

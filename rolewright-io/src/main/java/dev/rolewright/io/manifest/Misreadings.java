@@ -27,7 +27,7 @@ final class Misreadings {
 
     /** Whether a document is several objects with no {@code ---} between them. */
     static boolean isJoined(Node object) {
-        return repeats(object, "kind") && (repeats(object, "metadata") || repeats(object, "items"));
+        return repeats(object, "kind") && (repeats(object, "metadata") || object.entry("items") != null);
     }
 
     private static boolean repeats(Node object, String key) {

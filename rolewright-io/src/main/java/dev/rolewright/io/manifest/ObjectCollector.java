@@ -78,10 +78,7 @@ final class ObjectCollector implements Documents.Sink {
         if (root.entry("items") != null
                 && (root.get("items") instanceof Node.Sequence
                         || root.get("kind").text().endsWith("List"))) {
-            specialDocuments++;
-            for (Node item : root.get("items").items()) {
-                item(item, root);
-            }
+            list(root);
         } else if (!root.isNull()) {
             object(root, root.get("apiVersion").text(), root.get("kind").text());
         }
@@ -118,6 +115,20 @@ final class ObjectCollector implements Documents.Sink {
         }
         if (!isForAnotherTool || !finding.code().equals(Documents.SYNTAX)) {
             findings.add(finding);
+        }
+    }
+
+    private void list(Node root) {
+        specialDocuments++;
+        if (root.entry("kind") == null && (!text.mayBeOther() || root.entry("apiVersion") != null)) {
+            refuse(
+                    root,
+                    "not-a-manifest",
+                    "this List has no kind",
+                    "kubectl prints that after the items, so the file may be cut off.");
+        }
+        for (Node item : root.get("items").items()) {
+            item(item, root);
         }
     }
 

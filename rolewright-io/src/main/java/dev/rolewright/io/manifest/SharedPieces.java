@@ -8,10 +8,10 @@ import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Node;
+import dev.rolewright.io.document.PieceReader;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,11 +73,11 @@ public final class SharedPieces {
             Documents.read(pieces, into);
             return;
         }
-        Consumer<Span> reader = Documents.reader(text.source(), into);
+        PieceReader reader = new PieceReader(text.source(), into);
         for (Span piece : pieces) {
             // A text's first piece follows no dashes, so it may begin as no other may.
             if (piece.start() == 0) {
-                reader.accept(piece);
+                reader.read(piece);
                 continue;
             }
             Key key = new Key(piece, text.namespace(), piece.text().hashCode());
@@ -90,13 +90,13 @@ public final class SharedPieces {
         }
     }
 
-    private void readAfresh(Key key, Consumer<Span> reader, ObjectCollector into) {
+    private void readAfresh(Key key, PieceReader reader, ObjectCollector into) {
         int objects = into.objects.size();
         int roles = into.roles.size();
         int bindings = into.bindings.size();
         int accounts = into.accounts.size();
         int others = into.irregularities();
-        reader.accept(key.piece);
+        reader.read(key.piece);
         if (into.objects.size() == objects + 1 && into.irregularities() == others) {
             ObjectCollector.Collected object = into.objects.get(objects);
             // A Secret's origin is a bare line, which cannot be moved by a distance.

@@ -24,7 +24,7 @@ class DocumentsTest {
 
     @Test
     void piecesAreReadApart() {
-        assertThat(parse("---\n# none\n--- # first\na: 1\n---\nnull\n---\r\n{\"b\": 2}{\"c\": \"\\/\"}"))
+        assertThat(parse("---\n# none\n--- # first\na: 1\n---\nnull\n---\r\n{\"b\": 2}\n---\n{\"c\": \"\\/\"}"))
                 .extracting(node -> node.entries().get(0).name())
                 .containsExactly("a", "b", "c");
         assertThat(errors("a: [\n---\nb: 1\n--- {c: d}\n---\ne: *x\n"))
@@ -170,13 +170,18 @@ class DocumentsTest {
                 "😀",
                 "\u0085",
                 "\uFEFF",
+                "\u00a0",
+                "\033[0m",
+                "$ ",
+                "```",
                 "null");
         Random random = new Random(1);
         for (int round = 0; round < 40 * Integer.getInteger("rounds", 500); round++) {
             StringBuilder text = new StringBuilder();
             random.ints(1 + random.nextInt(14), 0, tokens.size()).forEach(index -> text.append(tokens.get(index)));
             try {
-                parse(text.toString()).forEach(DocumentsTest::touch);
+                Documents.parse(Paste.cleaned(new SourceText("a.yaml", text.toString())))
+                        .forEach(DocumentsTest::touch);
             } catch (CannotRun e) {
                 assertThat(e.findings().get(0).origin().line()).isPositive();
             } catch (RuntimeException e) {

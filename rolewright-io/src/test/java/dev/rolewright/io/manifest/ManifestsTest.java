@@ -202,6 +202,33 @@ class ManifestsTest {
     }
 
     @Test
+    void filesArePutTogetherAsForKubectl() {
+        String json =
+                "{\"apiVersion\": \"rbac.authorization.k8s.io/v1\", \"kind\": \"Role\", \"metadata\": {\"name\": \"j\"}}\n";
+        assertThat(List.of(json + json, json + "# end\n---\n" + json, ROLE + "---\n\uFEFF" + ROLE))
+                .allSatisfy(text -> {
+                    assertThat(read(text).findings()).isEmpty();
+                    assertThat(read(text).roles()).hasSize(2);
+                });
+        Map.of(
+                        "---\n" + json + json,
+                        "syntax:3",
+                        json + json + "---\n" + ROLE,
+                        "syntax:2",
+                        "%YAML 1.1\n---\n" + ROLE,
+                        "syntax:1",
+                        "apiVersion: v1\nitems:\n- " + json,
+                        "not-a-manifest:1",
+                        "apiVersion: v1\nkind: List\nitems: []\n" + ROLE,
+                        "dropped-text:1")
+                .forEach((text, expected) -> assertThat(read(text).findings())
+                        .as(text)
+                        .extracting(finding ->
+                                finding.code() + ":" + finding.origin().line())
+                        .containsExactly(expected));
+    }
+
+    @Test
     void aSecretThatRunsIntoARoleIsNotQuoted() {
         assertThat(read("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {a: b}\n" + ROLE)
                         .findings())
