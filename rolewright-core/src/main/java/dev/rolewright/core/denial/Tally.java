@@ -9,6 +9,8 @@ import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.need.GeneratedNames;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,6 +37,9 @@ final class Tally {
 
         /** For the first of the denials that differ only in a generated name, the names of those counted apart. */
         private final Set<String> namesApart = new HashSet<>();
+
+        /** The rules of all its sightings. */
+        private final Set<Rule> notHeld = new LinkedHashSet<>();
 
         private Entry(Sighting sighting, int line) {
             this.sighting = sighting;
@@ -81,7 +86,7 @@ final class Tally {
 
     void add(Sighting sighting, int line) {
         Entry entry = find(sighting);
-        absorb(entry != null ? entry : newEntry(sighting, line), sighting, line, 1);
+        absorb(entry != null ? entry : newEntry(sighting, line), sighting, line);
         if (entries.size() > MOST) {
             throw new CannotRun(Finding.error(
                             "too-many-denials",
@@ -121,34 +126,29 @@ final class Tally {
         return List.of(sighting.kind, user, request, sighting.unknown(), sighting.refuser);
     }
 
-    private static void absorb(Entry entry, Sighting other, int line, long count) {
+    private static void absorb(Entry entry, Sighting other, int line) {
         Sighting kept = entry.sighting;
         entry.line = Math.min(entry.line, line);
-        entry.count += count;
+        entry.count++;
         kept.client = kept.client == Client.UNKNOWN ? other.client : kept.client;
         kept.groups = kept.groups.isEmpty() ? other.groups : kept.groups;
         kept.detail = kept.detail.isEmpty() ? other.detail : kept.detail;
-        if (!kept.notHeld.equals(other.notHeld)) {
-            Set<Rule> rules = new LinkedHashSet<>(kept.notHeld);
-            rules.addAll(other.notHeld);
-            kept.notHeld = List.copyOf(rules);
-        }
+        entry.notHeld.addAll(other.notHeld);
     }
 
     /** In the log's order, without those that only tell a part of another. */
     List<Denial> denials() {
-        Map<String, List<Entry>> byClue = new HashMap<>();
+        Map<Object, List<Entry>> byClue = new HashMap<>();
         for (Entry entry : entries.values()) {
-            for (String clue : clues(entry.sighting)) {
+            entry.sighting.notHeld = List.copyOf(entry.notHeld);
+            for (Object clue : clues(entry.sighting)) {
                 byClue.computeIfAbsent(clue, absent -> new ArrayList<>()).add(entry);
             }
         }
         List<Entry> kept = new ArrayList<>();
         for (Entry entry : entries.values()) {
             Sighting sighting = entry.sighting;
-            Entry whole = isPartial(sighting)
-                    ? fullerCopy(sighting, byClue.getOrDefault(clues(sighting).get(0), List.of()))
-                    : null;
+            Entry whole = isPartial(sighting) ? fullerCopy(sighting, byClue) : null;
             if (whole == null) {
                 kept.add(entry);
             } else if (whole.sighting.client == Client.UNKNOWN) {
@@ -163,18 +163,22 @@ final class Tally {
         return denials;
     }
 
-    /** What a fuller copy must have too, from what fewest others have to what all have. */
-    private static List<String> clues(Sighting sighting) {
-        List<String> clues = new ArrayList<>();
-        for (String clue : List.of(
+    /** What a fuller copy must have too. */
+    private static List<Object> clues(Sighting sighting) {
+        List<Object> clues = new ArrayList<>();
+        String resource = sighting.resource == null ? null : Rule.parentOf(sighting.resource);
+        for (Object clue : Arrays.<@Nullable Object>asList(
                 sighting.name,
-                sighting.user == null ? "" : sighting.user,
-                sighting.request().resource())) {
-            if (!clue.isEmpty()) {
+                sighting.user,
+                sighting.group,
+                resource,
+                sighting.scope,
+                sighting.path,
+                sighting.refuser)) {
+            if (clue != null && !clue.equals("")) {
                 clues.add(clue);
             }
         }
-        clues.add("");
         return clues;
     }
 
@@ -184,8 +188,13 @@ final class Tally {
                 || !sighting.unknown().isEmpty();
     }
 
-    private static @Nullable Entry fullerCopy(Sighting part, Iterable<Entry> entries) {
-        for (Entry entry : entries) {
+    private @Nullable Entry fullerCopy(Sighting part, Map<Object, List<Entry>> byClue) {
+        Collection<Entry> fewest = entries.values();
+        for (Object clue : clues(part)) {
+            List<Entry> sharing = byClue.getOrDefault(clue, List.of());
+            fewest = sharing.size() < fewest.size() ? sharing : fewest;
+        }
+        for (Entry entry : fewest) {
             if (entry.sighting != part && tellsAllOf(entry.sighting, part) && !tellsAllOf(part, entry.sighting)) {
                 return entry;
             }

@@ -59,33 +59,42 @@ final class ControllerLints {
     }
 
     void run() {
-        controllers.forEach((account, grants) -> {
-            Identity identity = Identity.standingFor(account);
-            Map<String, Grant> halves = new LinkedHashMap<>();
-            // Only OpenShift checks, by default, who may set an owner reference that blocks deletion.
-            boolean ownersChecked = survey.snapshot.catalog().hasGroup("security.openshift.io")
-                    || grants.stream()
-                            .flatMap(grant -> grant.rule().apiGroups().stream())
-                            .anyMatch(group -> group.endsWith(".openshift.io"));
-            for (Grant grant : grants) {
-                for (String group : grant.rule().apiGroups()) {
-                    for (String entry : grant.rule().resources()) {
-                        survey.snapshot
-                                .catalog()
-                                .find(group, entry)
-                                .filter(resource -> resource.name().equals(entry))
-                                .ifPresent(resource -> {
-                                    if (hasOneHalf(identity, grant, resource)) {
-                                        halves.putIfAbsent(
-                                                Permission.of("", group, entry).target(), grant);
-                                    }
-                                    checkSubresources(identity, grant, resource, ownersChecked);
-                                });
-                    }
+        controllers.forEach(this::check);
+    }
+
+    private void check(Subject account, List<Grant> grants) {
+        Identity identity = Identity.standingFor(account);
+        Map<String, Grant> halves = new LinkedHashMap<>();
+        // Only OpenShift checks, by default, who may set an owner reference that blocks deletion.
+        boolean ownersChecked = survey.snapshot.catalog().hasGroup("security.openshift.io")
+                || grants.stream()
+                        .flatMap(grant -> grant.rule().apiGroups().stream())
+                        .anyMatch(group -> group.endsWith(".openshift.io"));
+        for (Grant grant : grants) {
+            for (ApiResource resource : resourcesOf(grant.rule())) {
+                if (hasOneHalf(identity, grant, resource)) {
+                    halves.putIfAbsent(
+                            Permission.of("", resource.group(), resource.name()).target(), grant);
                 }
+                checkSubresources(identity, grant, resource, ownersChecked);
             }
-            reportHalves(account, halves);
-        });
+        }
+        reportHalves(account, halves);
+    }
+
+    /** Those that the rule names themselves, and not by a subresource. */
+    private List<ApiResource> resourcesOf(Rule rule) {
+        List<ApiResource> resources = new ArrayList<>();
+        for (String group : rule.apiGroups()) {
+            for (String entry : rule.resources()) {
+                survey.snapshot
+                        .catalog()
+                        .find(group, entry)
+                        .filter(resource -> resource.name().equals(entry))
+                        .ifPresent(resources::add);
+            }
+        }
+        return resources;
     }
 
     private boolean hasOneHalf(Identity identity, Grant grant, ApiResource resource) {

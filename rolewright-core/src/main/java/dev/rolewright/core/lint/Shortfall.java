@@ -24,7 +24,6 @@ import java.util.stream.Stream;
 /**
  * All that one identity needs for one purpose and does not have.
  *
- *
  * @param reasons the needs, sorted by why they are not met; empty if they were not diagnosed
  * @param isUncertain whether what could not be read might meet all of these needs
  */

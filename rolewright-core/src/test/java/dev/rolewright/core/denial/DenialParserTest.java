@@ -112,6 +112,22 @@ class DenialParserTest {
     }
 
     @Test
+    void keepsOneRefusalApartInEachOfManyNamespacesAndGathersTheRulesOfOneRole() {
+        StringBuilder log = new StringBuilder();
+        for (int i = 0; i < 3000; i++) {
+            log.append("time=1 namespace=ns-" + i + " pods \"web\" is forbidden: exceeded quota: q.\n");
+            log.append(
+                    "time=2 roles.rbac.authorization.k8s.io \"r\" is forbidden: user \"bo\" (groups=[\"g\"]) is attempting to grant RBAC permissions not currently held:\n{APIGroups:[\"\"], Resources:[\"r"
+                            + i + "\"], Verbs:[\"get\"]}\n");
+        }
+
+        List<Denial> denials = DenialParser.parse("log", log.toString());
+
+        assertThat(denials).hasSize(3001);
+        assertThat(denials.get(1).notHeld()).hasSize(3000);
+    }
+
+    @Test
     void tellsOwnersApartInALongLog() {
         String record =
                 "{\"ts\":\"2024-01-01T00:00:%02dZ\",\"controllerKind\":\"Cache\",\"namespace\":\"ns-%d\",\"name\":\"c\",\"error\":"

@@ -83,6 +83,8 @@ class AnsibleNeedsTest {
                 "k8s_drain | state: drain | nodes: get patch; pods: list; pods/eviction: create",
                 "operator_sdk.util.k8s_status | api_version: example.com/v1, kind: Shop | shops.example.com in web: get; shops.example.com/status in web: patch",
                 "k8s_status | api_version: example.com/v1, kind: Shop, replace: yes | shops.example.com in web: get; shops.example.com/status in web: update",
+                "k8s_status | api_version: example.com/v1, kind: Shop, force: yes | shops.example.com in web: get; shops.example.com/status in web: update",
+                "k8s_log | all_containers: true | pods in web: get; pods/log in web: get",
                 "k8s_event | involvedObject: {apiVersion: v1, kind: Service} | events in web: create get patch; services in web: get",
                 "openshift_route | service: s | routes.route.openshift.io in web: create get patch; services in web: get",
                 "helm_info | release_state: [deployed] | secrets in web: list",
@@ -90,6 +92,30 @@ class AnsibleNeedsTest {
     void eachModuleMakesItsOwnRequests(String module, String arguments, String expected) {
         assertThat(resolved(operator("- %s: {%s, name: '{{ given }}', namespace: web}\n".formatted(module, arguments))))
                 .containsExactly(expected.split("; "));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "k8s: {kind: ConfigMap, name: settings, append_hash: true, namespace: web} | configmaps in web: create get patch",
+                "k8s: {kind: Pod, generate_name: run-, namespace: web} | pods in web: create",
+                "k8s: {kind: Pod, generate_name: run-, wait: true, namespace: web} | pods in web: create get",
+                "k8s_info: {kind: Pod, wait: true, namespace: web} | pods in web: get list",
+                "k8s_info: {kind: Pod, wait: true} | pods: get list",
+                "k8s: {kind: Pod, state: absent, delete_all: true, namespace: web} | pods in web: delete get list",
+            })
+    void anObjectWhoseNameIsMadeLaterIsReadUnderAnyName(String task, String expected) {
+        assertThat(resolved(operator("- " + task + "\n"))).containsExactly(expected);
+    }
+
+    @Test
+    void aLineOfArgumentsFullOfOpenBracesIsReportedAndNotSearchedAgainAndAgain() {
+        assertThat(Project.gaps(
+                        operator("- k8s: kind=" + "{{".repeat(100_000) + "\n").derive()))
+                .singleElement()
+                .asString()
+                .contains("the kind could not be worked out");
     }
 
     @Test

@@ -1,10 +1,11 @@
 package dev.rolewright.io.evidence.ansible;
 
 import dev.rolewright.io.document.Node;
-import dev.rolewright.io.evidence.jinja.Environment;
+import dev.rolewright.io.evidence.jinja.Environment.Variable;
 import dev.rolewright.io.evidence.jinja.Jinja;
 import dev.rolewright.io.evidence.jinja.Unresolvable;
 import dev.rolewright.io.evidence.jinja.Value;
+import dev.rolewright.io.evidence.operator.ProjectFiles;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,15 +36,13 @@ final class Assignments {
         String under = task.arguments().get("name").text();
         variables.forOneOf(sources(task, frame.searchPath("vars"), lookups), path -> {
             if (under.isEmpty()) {
-                Map<String, Environment.Variable> read = stage.roles().variables("", path, true);
+                Map<String, Variable> read = stage.roles().variables("", path, true);
                 stage.jinja().spend(read.size());
                 read.forEach(variables::setFact);
             } else {
-                for (Node document : stage.project()
-                        .findFile(List.of(""), path)
-                        .map(stage.project()::parse)
-                        .orElse(List.of())) {
-                    variables.setFact(under, Environment.Variable.of(document, true));
+                ProjectFiles project = stage.project();
+                for (Node document : project.findFile(path).map(project::parse).orElse(List.of())) {
+                    variables.setFact(under, Variable.of(document, true));
                 }
             }
         });

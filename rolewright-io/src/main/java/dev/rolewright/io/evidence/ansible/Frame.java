@@ -1,7 +1,7 @@
 package dev.rolewright.io.evidence.ansible;
 
 import dev.rolewright.io.document.Node;
-import dev.rolewright.io.evidence.jinja.Environment;
+import dev.rolewright.io.evidence.jinja.Environment.Variable;
 import dev.rolewright.io.evidence.operator.ProjectFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,32 +22,32 @@ import java.util.Set;
 record Frame(
         String role,
         List<String> folders,
-        Map<String, Environment.Variable> defaults,
-        Map<String, Environment.Variable> vars,
-        Map<String, Environment.Variable> parameters,
+        Map<String, Variable> defaults,
+        Map<String, Variable> vars,
+        Map<String, Variable> parameters,
         List<Node> moduleDefaults) {
     static Frame inFolder(String folder) {
         return new Frame("", List.of(folder, ""), Map.of(), Map.of(), Map.of(), List.of());
     }
 
-    static Map<String, Environment.Variable> variablesOf(Node mapping, boolean overridable) {
-        Map<String, Environment.Variable> variables = new HashMap<>();
+    static Map<String, Variable> variablesOf(Node mapping, boolean overridable) {
+        Map<String, Variable> variables = new HashMap<>();
         for (Node.Entry entry : mapping.entries()) {
-            variables.put(entry.name(), Environment.Variable.of(entry.value(), overridable));
+            variables.put(entry.name(), Variable.of(entry.value(), overridable));
         }
         return variables;
     }
 
     /** The vars of a play or role are constants, except for a switch or a blank, which is there to be set. */
-    static Map<String, Environment.Variable> settingsOf(Node mapping) {
-        Map<String, Environment.Variable> variables = new HashMap<>();
+    static Map<String, Variable> settingsOf(Node mapping) {
+        Map<String, Variable> variables = new HashMap<>();
         for (Node.Entry entry : mapping.entries()) {
             Node value = entry.value();
             boolean isSwitch = value instanceof Node.Scalar scalar && scalar.type() == Node.Scalar.Type.BOOLEAN;
             boolean isBlank = value.text().isEmpty()
                     && value.items().isEmpty()
                     && value.entries().isEmpty();
-            variables.put(entry.name(), Environment.Variable.of(value, isSwitch || isBlank));
+            variables.put(entry.name(), Variable.of(value, isSwitch || isBlank));
         }
         return variables;
     }
@@ -64,11 +64,11 @@ record Frame(
         return new Frame(role, folders, defaults, merged(vars, variablesOf(node.get("vars"), false)), parameters, all);
     }
 
-    Frame withVars(Map<String, Environment.Variable> more) {
+    Frame withVars(Map<String, Variable> more) {
         return new Frame(role, folders, defaults, merged(vars, more), parameters, moduleDefaults);
     }
 
-    Frame withParameters(Map<String, Environment.Variable> more) {
+    Frame withParameters(Map<String, Variable> more) {
         return new Frame(role, folders, defaults, vars, merged(parameters, more), moduleDefaults);
     }
 
@@ -77,8 +77,7 @@ record Frame(
                 role, prepended(ProjectFiles.parentOf(path), folders), defaults, vars, parameters, moduleDefaults);
     }
 
-    Frame inRole(
-            String folder, Map<String, Environment.Variable> ownDefaults, Map<String, Environment.Variable> ownVars) {
+    Frame inRole(String folder, Map<String, Variable> ownDefaults, Map<String, Variable> ownVars) {
         return new Frame(
                 folder,
                 prepended(folder, folders),
@@ -98,12 +97,11 @@ record Frame(
         return List.copyOf(path);
     }
 
-    private static Map<String, Environment.Variable> merged(
-            Map<String, Environment.Variable> weak, Map<String, Environment.Variable> strong) {
+    private static Map<String, Variable> merged(Map<String, Variable> weak, Map<String, Variable> strong) {
         if (weak.isEmpty() || strong.isEmpty()) {
             return weak.isEmpty() ? strong : weak;
         }
-        Map<String, Environment.Variable> all = new HashMap<>(weak);
+        Map<String, Variable> all = new HashMap<>(weak);
         all.putAll(strong);
         return all;
     }

@@ -90,7 +90,7 @@ final class Lookups implements Environment {
         for (String base : searchPath) {
             List<String> found = project.findFolder(List.of(base), parent).map(project::list).orElse(List.of()).stream()
                     .filter(path -> Value.fits(path.substring(path.lastIndexOf('/') + 1), name))
-                    .filter(path -> project.findFile(List.of(""), path).isPresent())
+                    .filter(path -> project.findFile(path).isPresent())
                     .toList();
             if (!found.isEmpty()) {
                 return found;
@@ -154,11 +154,8 @@ final class Lookups implements Environment {
             Value paths = settings.getOrDefault("paths", Value.of(List.of(Value.of("."))));
             for (Value name : term instanceof Value.Fields ? term.get("files").items() : List.of(term)) {
                 Optional<String> file = paths.items().stream()
-                        .flatMap(path -> project
-                                .findFile(
-                                        folders,
-                                        name.text().startsWith("/") ? name.text() : path.text() + "/" + name.text())
-                                .stream())
+                        .map(path -> name.text().startsWith("/") ? name.text() : path.text() + "/" + name.text())
+                        .flatMap(path -> project.findFile(folders, path).stream())
                         .findFirst();
                 if (file.isPresent()) {
                     found.add(inImage(file.get()));

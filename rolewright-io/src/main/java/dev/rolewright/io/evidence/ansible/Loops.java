@@ -1,7 +1,7 @@
 package dev.rolewright.io.evidence.ansible;
 
 import dev.rolewright.io.document.Node;
-import dev.rolewright.io.evidence.jinja.Environment;
+import dev.rolewright.io.evidence.jinja.Environment.Variable;
 import dev.rolewright.io.evidence.jinja.Evaluation;
 import dev.rolewright.io.evidence.jinja.Filters;
 import dev.rolewright.io.evidence.jinja.Jinja;
@@ -19,7 +19,7 @@ final class Loops {
     private Loops() {}
 
     /** The loop variable of each turn; for a task without a loop, one turn with none. */
-    static List<Map<String, Environment.Variable>> turns(Node task, Lookups lookups, Jinja jinja) {
+    static List<Map<String, Variable>> turns(Node task, Lookups lookups, Jinja jinja) {
         Optional<Node.Entry> loop = task.entries().stream()
                 .filter(entry -> entry.name().equals("loop") || entry.name().startsWith("with_"))
                 .findFirst();
@@ -35,10 +35,10 @@ final class Loops {
             items.add(Value.Special.UNKNOWN);
         }
         String name = task.get("loop_control").get("loop_var").text();
-        List<Map<String, Environment.Variable>> turns = new ArrayList<>();
+        List<Map<String, Variable>> turns = new ArrayList<>();
         Set<Value> fixed = outcomes.overridable() ? fixedItems(loop.get(), lookups, jinja) : items;
         for (Value item : items) {
-            turns.add(Map.of(name.isEmpty() ? "item" : name, Environment.Variable.of(item, !fixed.contains(item))));
+            turns.add(Map.of(name.isEmpty() ? "item" : name, Variable.of(item, !fixed.contains(item))));
         }
         return turns;
     }

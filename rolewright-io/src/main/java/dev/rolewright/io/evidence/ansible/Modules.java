@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The requests that each module of kubernetes.core, community.okd and operator_sdk.util makes. */
 final class Modules {
@@ -91,12 +90,12 @@ final class Modules {
                 writing(targets(evaluation -> Target.defined(task, lookups, evaluation).stream()
                         .map(target -> Target.of("v1", "Service", target.namespace(), target.name()))
                         .toList()));
-            case "k8s_info", "k8s_facts" -> each(named(), target -> List.of(Call.read(target)));
+            case "k8s_info", "k8s_facts" -> each(named(), this::reading);
             case "k8s_json_patch" -> each(named(), target -> List.of(Call.of(target, "get", "patch")));
             case "k8s_scale", "openshift_scale" -> each(defined(), Modules::scaling);
             case "k8s_status" -> status();
             case "k8s_exec", "k8s_cp" -> executing();
-            case "k8s_log" -> each(named(), Modules::logs);
+            case "k8s_log" -> each(named(), this::logs);
             case "k8s_rollback" -> each(named(), Modules::rollback);
             case "k8s_taint" -> List.of(Call.of(node(), "get", "patch"));
             case "k8s_drain" -> draining();
@@ -116,28 +115,38 @@ final class Modules {
         for (boolean force : flag("force")) {
             changes.add(force && flag("apply").contains(false) ? "update" : "patch");
         }
-        return each(targets, target -> {
-            List<Call> calls = new ArrayList<>();
-            boolean named = !target.name().isAbsent();
-            if (states.contains("present") || states.contains("latest")) {
-                calls.add(named ? Call.of(target, "get", "create") : Call.of(target, "create"));
-                calls.add(new Call(target, "", named ? List.copyOf(changes) : List.of()));
-            }
-            if (states.contains("patched")) {
-                calls.add(new Call(
-                        target,
-                        "",
-                        Stream.concat(Stream.of("get"), changes.stream()).toList()));
-            }
-            if (states.contains("absent") && (named || !states.contains("present"))) {
-                calls.add(Call.read(target));
-                calls.add(
-                        task.argumentNames().contains("delete_all")
-                                ? Call.of(target, "get", "delete")
-                                : Call.of(target, "delete"));
-            }
-            return calls;
-        });
+        boolean hashed = mayBeOn("append_hash");
+        return each(targets, target -> writes(hashed ? target.withNameOpen() : target, states, List.copyOf(changes)));
+    }
+
+    private List<Call> writes(Target target, Set<String> states, List<String> changes) {
+        List<Call> calls = new ArrayList<>();
+        boolean named = !target.name().isAbsent();
+        boolean present = states.contains("present") || states.contains("latest");
+        if (present) {
+            // Under a generated name there is nothing to look for first, but something to wait for.
+            calls.add(named || mayBeOn("wait") ? Call.of(target, "get", "create") : Call.of(target, "create"));
+        }
+        if (states.contains("patched")) {
+            calls.add(Call.of(target, "get"));
+        }
+        if ((present && named) || states.contains("patched")) {
+            calls.add(new Call(target, "", changes));
+        }
+        if (states.contains("absent") && (named || !present)) {
+            calls.add(Call.read(target));
+            calls.add(mayBeOn("delete_all") ? Call.of(target, "get", "delete") : Call.of(target, "delete"));
+        }
+        return calls;
+    }
+
+    /** What it has listed, it waits for one by one. */
+    private List<Call> reading(Target target) {
+        return target.name().isAbsent() && mayBeOn("wait")
+                ? List.of(
+                        Call.of(target, "list"),
+                        Call.of(target.namespace().isAbsent() ? target.everywhere() : target, "get"))
+                : List.of(Call.read(target));
     }
 
     private static List<Call> scaling(Target target) {
@@ -146,7 +155,7 @@ final class Modules {
     }
 
     private List<Call> status() {
-        List<String> verbs = flag("replace").stream()
+        List<String> verbs = flag("replace", "force").stream()
                 .map(replace -> replace ? "update" : "patch")
                 .toList();
         return each(named(), target -> List.of(Call.of(target, "get"), new Call(target, "status", verbs)));
@@ -162,12 +171,15 @@ final class Modules {
                         new Call(pod, "exec", execNeedsCreate ? List.of("get", "create") : List.of("get"))));
     }
 
-    private static List<Call> logs(Target target) {
+    private List<Call> logs(Target target) {
         Target pods = target.sibling("v1", "Pod");
         boolean isPod = target.kind().isAbsent() || target.kind().text().equalsIgnoreCase("pod");
         List<Call> calls = new ArrayList<>(List.of(Call.on(pods, "log", "get")));
         if (!isPod || target.name().isAbsent()) {
             calls.add(Call.of(pods, "list"));
+        }
+        if (mayBeOn("all_containers")) {
+            calls.add(Call.of(pods, "get"));
         }
         if (!isPod && !target.name().isAbsent()) {
             calls.add(Call.of(target, "get"));
@@ -284,9 +296,13 @@ final class Modules {
         return states;
     }
 
-    private Set<Boolean> flag(String name) {
+    private boolean mayBeOn(String name) {
+        return flag(name).contains(true);
+    }
+
+    private Set<Boolean> flag(String... spellings) {
         Set<Boolean> values = new TreeSet<>();
-        for (Value value : jinja.possible(lookups, evaluation -> task.argument(evaluation, name))
+        for (Value value : jinja.possible(lookups, evaluation -> task.argument(evaluation, spellings))
                 .values()) {
             values.addAll(value.isKnown() ? List.of(Filters.isYes(value)) : List.of(false, true));
         }

@@ -2,7 +2,7 @@ package dev.rolewright.io.evidence.ansible;
 
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Node;
-import dev.rolewright.io.evidence.jinja.Environment;
+import dev.rolewright.io.evidence.jinja.Environment.Variable;
 import dev.rolewright.io.evidence.jinja.Jinja;
 import dev.rolewright.io.evidence.jinja.Unresolvable;
 import dev.rolewright.io.evidence.jinja.Value;
@@ -103,7 +103,7 @@ final class Playthrough {
 
     /** An entry of a play's {@code roles} or of a role's {@code dependencies}. */
     private void listedRole(Node reference, Frame outer) {
-        Map<String, Environment.Variable> parameters = Frame.variablesOf(reference, false);
+        Map<String, Variable> parameters = Frame.variablesOf(reference, false);
         parameters.keySet().removeAll(ROLE_KEYWORDS);
         parameters.putAll(Frame.variablesOf(reference.get("vars"), false));
         Frame frame = outer.withParameters(parameters);
@@ -144,7 +144,7 @@ final class Playthrough {
     }
 
     private void share(String role) {
-        Map<String, Environment.Variable> defaults = roles.variables(role, "defaults/main", true);
+        Map<String, Variable> defaults = roles.variables(role, "defaults/main", true);
         jinja.spend(defaults.size());
         variables.share(defaults, roles.variables(role, "vars/main", false));
     }
@@ -169,24 +169,29 @@ final class Playthrough {
         handlers.notifyFrom(node);
         Lookups outer = lookups(frame);
         if (node.entry("block") != null) {
-            when(node, outer, () -> {
-                tasks(node.get("block").items(), frame);
-                variables.perhaps(() -> tasks(node.get("rescue").items(), frame));
-                tasks(node.get("always").items(), frame);
-            });
-        }
-        Optional<Task> task = node.entry("block") != null ? Optional.empty() : Task.of(node, frame.moduleDefaults());
-        for (Map<String, Environment.Variable> turn :
-                task.isEmpty() ? List.<Map<String, Environment.Variable>>of() : Loops.turns(node, outer, jinja)) {
-            jinja.spend(20L + frame.parameters().size());
-            Frame inner = frame.withParameters(turn);
-            Lookups lookups = lookups(inner);
-            when(node, lookups, () -> act(task.orElseThrow(), inner, lookups));
-            needs.addQueries(lookups, Task.originOf(node));
+            when(node, outer, () -> block(node, frame));
+        } else {
+            Task.of(node, frame.moduleDefaults()).ifPresent(task -> loop(task, frame, outer));
         }
         needs.addQueries(outer, Task.originOf(node));
         if (!node.get("register").isNull()) {
             variables.setUnknown(node.get("register").text());
+        }
+    }
+
+    private void block(Node node, Frame frame) {
+        tasks(node.get("block").items(), frame);
+        variables.perhaps(() -> tasks(node.get("rescue").items(), frame));
+        tasks(node.get("always").items(), frame);
+    }
+
+    private void loop(Task task, Frame frame, Lookups outer) {
+        for (Map<String, Variable> turn : Loops.turns(task.node(), outer, jinja)) {
+            jinja.spend(20L + frame.parameters().size());
+            Frame inner = frame.withParameters(turn);
+            Lookups lookups = lookups(inner);
+            when(task.node(), lookups, () -> act(task, inner, lookups));
+            needs.addQueries(lookups, task.origin());
         }
     }
 
@@ -202,9 +207,8 @@ final class Playthrough {
     }
 
     /** An include's {@code vars} outrank facts. */
-    private Map<String, Environment.Variable> parametersOf(Task task) {
-        Map<String, Environment.Variable> parameters =
-                Frame.variablesOf(task.node().get("vars"), false);
+    private Map<String, Variable> parametersOf(Task task) {
+        Map<String, Variable> parameters = Frame.variablesOf(task.node().get("vars"), false);
         jinja.spend(parameters.size());
         return task.shortName().startsWith("include") || task.shortName().startsWith("import") ? parameters : Map.of();
     }
@@ -221,16 +225,10 @@ final class Playthrough {
                         evaluation -> List.of(
                                 task.argument(evaluation, "name", "role"), task.argument(evaluation, "tasks_from")))
                 .values();
-        variables.forOneOf(
-                choices,
-                choice -> following(
-                        task.origin(),
-                        () -> role(
-                                choice.get(0).text(),
-                                choice.get(1).isAbsent()
-                                        ? "main"
-                                        : choice.get(1).text(),
-                                frame)));
+        variables.forOneOf(choices, choice -> {
+            String tasksFrom = choice.get(1).isAbsent() ? "main" : choice.get(1).text();
+            following(task.origin(), () -> role(choice.get(0).text(), tasksFrom, frame));
+        });
     }
 
     /** A handler may notify another, so this goes on until none is left to run. */

@@ -1,7 +1,7 @@
 package dev.rolewright.io.evidence.ansible;
 
 import dev.rolewright.io.document.Node;
-import dev.rolewright.io.evidence.jinja.Environment;
+import dev.rolewright.io.evidence.jinja.Environment.Variable;
 import dev.rolewright.io.evidence.jinja.Unresolvable;
 import dev.rolewright.io.evidence.operator.ProjectFiles;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ final class Roles {
     private static final List<String> EXTENSIONS = List.of(".yml", ".yaml", "", ".json");
 
     private final ProjectFiles project;
-    private final Map<String, Map<String, Environment.Variable>> variables = new HashMap<>();
+    private final Map<String, Map<String, Variable>> variables = new HashMap<>();
 
     Roles(ProjectFiles project) {
         this.project = project;
@@ -23,13 +23,10 @@ final class Roles {
 
     /** The folder of a role, given by its path, its name, or its name in a collection. */
     Optional<String> find(String name, Frame frame) {
-        List<String> folders = new ArrayList<>(List.of("roles", "ansible/roles"));
+        List<String> folders = new ArrayList<>(frame.searchPath("roles"));
+        folders.removeIf(folder -> !folder.endsWith("roles"));
         folders.addAll(
-                0,
-                frame.searchPath("roles").stream()
-                        .filter(folder -> folder.endsWith("roles"))
-                        .toList());
-        folders.addAll(List.of(ProjectFiles.parentOf(frame.role()), frame.playbookFolder(), ""));
+                List.of("roles", "ansible/roles", ProjectFiles.parentOf(frame.role()), frame.playbookFolder(), ""));
         String[] parts = name.split("\\.", -1);
         Optional<String> found = name.isEmpty() ? Optional.empty() : project.findFolder(folders, name);
         if (found.isPresent() || parts.length != 3) {
@@ -38,8 +35,7 @@ final class Roles {
         String inCollection = "ansible_collections/" + parts[0] + "/" + parts[1] + "/roles/" + parts[2];
         // A project that is itself a collection has a galaxy.yml.
         return project.findFolder(List.of("collections", ""), inCollection)
-                .or(() -> project.findFile(List.of(""), "galaxy.yml")
-                        .flatMap(galaxy -> project.findFolder(folders, parts[2])));
+                .or(() -> project.findFile("galaxy.yml").flatMap(galaxy -> project.findFolder(folders, parts[2])));
     }
 
     /** A file whose extension may be left out, as in {@code tasks/main}. */
@@ -50,18 +46,16 @@ final class Roles {
     }
 
     /** The variables of a file, or of every file in a folder of that name. */
-    Map<String, Environment.Variable> variables(String folder, String name, boolean overridable) {
+    Map<String, Variable> variables(String folder, String name, boolean overridable) {
         String key = folder + "/" + name + overridable;
-        Map<String, Environment.Variable> all = variables.get(key);
+        Map<String, Variable> all = variables.get(key);
         if (all == null) {
             all = new HashMap<>();
             List<String> paths = file(folder, name)
                     .map(List::of)
-                    .orElseGet(() ->
-                            project.findFolder(List.of(folder), name).map(project::list).orElse(List.of()).stream()
-                                    .filter(path -> path.endsWith(".yml") || path.endsWith(".yaml"))
-                                    .flatMap(path -> project.findFile(List.of(""), path).stream())
-                                    .toList());
+                    .orElseGet(() -> project.findFolder(List.of(folder), name)
+                            .map(project::yamlFilesIn)
+                            .orElse(List.of()));
             for (String path : paths) {
                 for (Node document : project.parse(path)) {
                     all.putAll(overridable ? Frame.variablesOf(document, true) : Frame.settingsOf(document));

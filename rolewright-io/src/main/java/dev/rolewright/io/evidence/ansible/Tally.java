@@ -19,7 +19,7 @@ final class Tally {
     }
 
     void count(Origin task, Call call) {
-        tasks.add(task);
+        count(task);
         usesResourceNamespace |= call.target().namespace().text().indexOf(Value.RESOURCE_NAMESPACE) >= 0;
     }
 

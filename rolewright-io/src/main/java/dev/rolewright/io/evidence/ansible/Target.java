@@ -50,14 +50,10 @@ record Target(Value apiVersion, Value kind, Value namespace, Value name, Value c
         } else if (template.isAbsent()) {
             return List.of(named);
         }
-        for (Value one : template instanceof Value.Items
-                ? template.items()
-                : template.isAbsent() ? List.<Value>of() : List.of(template)) {
-            // With delimiters of its own, a template cannot be read.
-            Value path = one instanceof Value.Fields
-                    ? (one.fields().containsKey("variable_start_string") ? Value.Special.UNKNOWN : one.get("path"))
-                    : one;
-            definitions.addAll(lookups.lookup("template", List.of(path), Map.of(), evaluation));
+        if (!template.isAbsent()) {
+            for (Value one : template instanceof Value.Items ? template.items() : List.of(template)) {
+                definitions.addAll(lookups.lookup("template", List.of(pathOf(one)), Map.of(), evaluation));
+            }
         }
         List<Target> targets = new ArrayList<>();
         definitions.forEach(value -> named.collect(value, true, evaluation, targets));
@@ -71,9 +67,21 @@ record Target(Value apiVersion, Value kind, Value namespace, Value name, Value c
                 : new Target(apiVersion, kind, namespace, Value.of(name.text() + Value.HOLE), content);
     }
 
+    Target everywhere() {
+        return new Target(apiVersion, kind, EVERYWHERE, name, content);
+    }
+
     /** Another kind in the same namespace, under any name. */
     Target sibling(String otherApiVersion, String otherKind) {
         return of(otherApiVersion, otherKind, namespace, Value.Special.UNKNOWN);
+    }
+
+    /** With delimiters of its own, a template cannot be read. */
+    private static Value pathOf(Value template) {
+        if (template.fields().containsKey("variable_start_string")) {
+            return Value.Special.UNKNOWN;
+        }
+        return template instanceof Value.Fields ? template.get("path") : template;
     }
 
     private void collect(Value definition, boolean mayBeText, Evaluation evaluation, List<Target> into) {

@@ -58,7 +58,7 @@ record Task(Node node, String module, Node arguments, List<Node> defaults) {
             "when");
 
     private static final Pattern WORD =
-            Pattern.compile("(?<!\\S)(\\w++)=(\"[^\"]*+\"|'[^']*+'|(?:\\{\\{[^}]*+}}|\\S)*+)");
+            Pattern.compile("(?<!\\S)(\\w++)=(\"[^\"]*+\"|'[^']*+'|(?:\\{\\{[^{}]*+}}|\\S)*+)");
 
     static Optional<Task> of(Node node, List<Node> defaults) {
         for (Node.Entry entry : node.entries()) {

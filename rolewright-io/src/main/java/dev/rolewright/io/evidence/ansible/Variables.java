@@ -1,7 +1,7 @@
 package dev.rolewright.io.evidence.ansible;
 
 import dev.rolewright.io.document.Node;
-import dev.rolewright.io.evidence.jinja.Environment;
+import dev.rolewright.io.evidence.jinja.Environment.Variable;
 import dev.rolewright.io.evidence.jinja.Evaluation;
 import dev.rolewright.io.evidence.jinja.Jinja;
 import dev.rolewright.io.evidence.jinja.Value;
@@ -25,19 +25,19 @@ import org.jspecify.annotations.Nullable;
 /** The variables of one run of a playbook or role, in Ansible's order of precedence. */
 final class Variables {
     private static final int MAX_OPTIONS = 24;
-    private static final Environment.Variable UNKNOWN = Environment.Variable.of(Value.Special.UNKNOWN, true);
+    private static final Variable UNKNOWN = Variable.of(Value.Special.UNKNOWN, true);
 
     /** Stands among a fact's options for the paths on which it was not set. */
     private static final Function<Evaluation, Value> UNSET = new Constant(Value.Special.UNDEFINED);
 
-    private final Map<String, Environment.Variable> extra = new HashMap<>();
+    private final Map<String, Variable> extra = new HashMap<>();
     /** A role's defaults and vars stay visible to the roles that follow it. */
-    private final Map<String, Environment.Variable> sharedDefaults = new HashMap<>();
+    private final Map<String, Variable> sharedDefaults = new HashMap<>();
 
-    private final Map<String, Environment.Variable> sharedVars = new HashMap<>();
-    private final Map<String, Environment.Variable> facts = new HashMap<>();
+    private final Map<String, Variable> sharedVars = new HashMap<>();
+    private final Map<String, Variable> facts = new HashMap<>();
     /** For each enclosing condition, what the facts that were set under it had been before. */
-    private final Deque<Map<String, Optional<Environment.Variable>>> replaced = new ArrayDeque<>();
+    private final Deque<Map<String, Optional<Variable>>> replaced = new ArrayDeque<>();
 
     /** With what the operator passes to every run. */
     Variables(Watch watch, boolean namespaced) {
@@ -51,10 +51,10 @@ final class Variables {
         String whole = ("_" + watch.group() + "_" + watch.kind().toLowerCase(Locale.ROOT))
                 .replace('.', '_')
                 .replace('-', '_');
-        extra.put(whole, Environment.Variable.of(Value.of(resource, true), false));
-        extra.put("ansible_operator_meta", Environment.Variable.of(Value.of(meta, false), false));
+        extra.put(whole, Variable.of(Value.of(resource, true), false));
+        extra.put("ansible_operator_meta", Variable.of(Value.of(meta, false), false));
         // Its name before operator-sdk 1.0.
-        sharedDefaults.put("meta", Environment.Variable.of(Value.of(meta, false), false));
+        sharedDefaults.put("meta", Variable.of(Value.of(meta, false), false));
         // Operators read their own group, version and kind off this path.
         Value inventory = Value.of(String.join(
                 "/",
@@ -64,9 +64,9 @@ final class Variables {
                 String.valueOf(Value.RESOURCE_NAMESPACE),
                 String.valueOf(Value.RESOURCE_NAME),
                 "inventory/hosts"));
-        extra.put("inventory_file", Environment.Variable.of(inventory, false));
+        extra.put("inventory_file", Variable.of(inventory, false));
         Value localhost = Value.of(Map.of("inventory_file", inventory), true);
-        extra.put("hostvars", Environment.Variable.of(Value.of(Map.of("localhost", localhost), true), false));
+        extra.put("hostvars", Variable.of(Value.of(Map.of("localhost", localhost), true), false));
         addExtra(watch.node().get("vars"));
     }
 
@@ -74,31 +74,30 @@ final class Variables {
         extra.putAll(Frame.variablesOf(mapping, false));
     }
 
-    void share(Map<String, Environment.Variable> defaults, Map<String, Environment.Variable> vars) {
+    void share(Map<String, Variable> defaults, Map<String, Variable> vars) {
         sharedDefaults.putAll(defaults);
         sharedVars.putAll(vars);
     }
 
-    Environment.@Nullable Variable find(String name, Frame frame) {
-        Environment.Variable strong =
-                extra.getOrDefault(name, frame.parameters().get(name));
+    @Nullable
+    Variable find(String name, Frame frame) {
+        Variable strong = extra.getOrDefault(name, frame.parameters().get(name));
         if (strong != null) {
             return strong;
         }
-        Environment.Variable fact = facts.get(name);
-        Environment.Variable weak = weak(name, frame);
+        Variable fact = facts.get(name);
+        Variable weak = weak(name, frame);
         if (fact == null || !fact.options().contains(UNSET)) {
             return fact == null ? weak : fact;
         }
         List<Function<Evaluation, Value>> options = new ArrayList<>(fact.options());
         options.remove(UNSET);
         options.addAll(weak == null ? List.of() : weak.options());
-        return new Environment.Variable(
-                options, fact.overridable() || (weak != null && weak.overridable()), weak == null);
+        return new Variable(options, fact.overridable() || (weak != null && weak.overridable()), weak == null);
     }
 
-    void setFact(String name, Environment.Variable value) {
-        Optional<Environment.Variable> old = Optional.ofNullable(facts.put(name, value));
+    void setFact(String name, Variable value) {
+        Optional<Variable> old = Optional.ofNullable(facts.put(name, value));
         if (!replaced.isEmpty()) {
             replaced.peek().putIfAbsent(name, old);
         }
@@ -107,7 +106,7 @@ final class Variables {
     void setFact(String name, Jinja.Outcomes<Value> outcomes) {
         List<Function<Evaluation, Value>> options = new ArrayList<>();
         outcomes.values().forEach(value -> options.add(new Constant(value)));
-        setFact(name, new Environment.Variable(limited(options), outcomes.overridable(), false));
+        setFact(name, new Variable(limited(options), outcomes.overridable(), false));
     }
 
     void setUnknown(String name) {
@@ -116,7 +115,7 @@ final class Variables {
 
     /** Follows something that may or may not run: afterwards a fact that it set has its old values as well. */
     void perhaps(Runnable body) {
-        Map<String, Optional<Environment.Variable>> before = new HashMap<>();
+        Map<String, Optional<Variable>> before = new HashMap<>();
         replaced.push(before);
         try {
             body.run();
@@ -135,13 +134,13 @@ final class Variables {
         }
     }
 
-    private void merge(String name, Optional<Environment.Variable> old) {
-        Environment.Variable now = facts.getOrDefault(name, UNKNOWN);
+    private void merge(String name, Optional<Variable> old) {
+        Variable now = facts.getOrDefault(name, UNKNOWN);
         Set<Function<Evaluation, Value>> options = new LinkedHashSet<>(now.options());
-        options.addAll(old.map(Environment.Variable::options).orElse(List.of(UNSET)));
-        boolean overridable = now.overridable()
-                || old.filter(Environment.Variable::overridable).isPresent();
-        facts.put(name, new Environment.Variable(limited(List.copyOf(options)), overridable, false));
+        options.addAll(old.map(Variable::options).orElse(List.of(UNSET)));
+        boolean overridable =
+                now.overridable() || old.filter(Variable::overridable).isPresent();
+        facts.put(name, new Variable(limited(List.copyOf(options)), overridable, false));
         if (!replaced.isEmpty()) {
             replaced.peek().putIfAbsent(name, old);
         }
@@ -157,17 +156,15 @@ final class Variables {
         return kept;
     }
 
-    private Environment.@Nullable Variable weak(String name, Frame frame) {
+    private @Nullable Variable weak(String name, Frame frame) {
         if (name.equals("role_path") || name.equals("playbook_dir")) {
             String folder = name.equals("role_path") ? frame.role() : frame.playbookFolder();
-            return Environment.Variable.of(Value.of(ProjectFiles.IMAGE_ROOT + folder), false);
+            return Variable.of(Value.of(ProjectFiles.IMAGE_ROOT + folder), false);
         }
         if (name.equals("role_name")) {
-            return Environment.Variable.of(
-                    Value.of(frame.role().substring(frame.role().lastIndexOf('/') + 1)), false);
+            return Variable.of(Value.of(frame.role().substring(frame.role().lastIndexOf('/') + 1)), false);
         }
-        for (Map<String, Environment.Variable> layer :
-                List.of(frame.vars(), sharedVars, frame.defaults(), sharedDefaults)) {
+        for (Map<String, Variable> layer : List.of(frame.vars(), sharedVars, frame.defaults(), sharedDefaults)) {
             if (layer.containsKey(name)) {
                 return layer.get(name);
             }

@@ -1,6 +1,8 @@
 package dev.rolewright.io.evidence.jinja;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,13 +24,16 @@ final class CollectionFilters {
         return switch (name) {
             case "list" -> Value.of(items);
             case "string" -> Value.of(value.text());
-            case "sort", "reverse", "shuffle" -> inUnknownOrder(items, evaluation);
-            case "unique" -> Value.of(List.copyOf(new LinkedHashSet<>(items)));
+            case "sort", "reverse", "shuffle" -> reordered(name, items, given, evaluation);
+            case "unique" -> distinct(items);
             case "first", "last" ->
                 items.isEmpty() ? Value.Special.UNDEFINED : items.get(name.equals("first") ? 0 : items.size() - 1);
             case "join" -> join(items, other.text());
-            case "flatten" -> Value.of(flatten(items));
-            case "union" -> Operators.apply(value, "+", other);
+            case "flatten" ->
+                Value.of(flatten(items).stream()
+                        .filter(item -> item != Value.Special.NONE)
+                        .toList());
+            case "union" -> distinct(Operators.apply(value, "+", other).items());
             case "difference" -> difference(items, other, evaluation);
             case "product" -> product(items, other.items());
             case "combine" -> combine(value, given);
@@ -39,10 +44,23 @@ final class CollectionFilters {
         };
     }
 
-    /** A loop takes every item whatever their order; the mark only keeps a test of the first from being trusted. */
-    private static Value inUnknownOrder(List<Value> items, Evaluation evaluation) {
-        evaluation.doubt();
-        return Value.of(items);
+    private static Value reordered(String name, List<Value> items, Expression.Given given, Evaluation evaluation) {
+        List<Value> reordered = new ArrayList<>(items);
+        if (name.equals("reverse")) {
+            Collections.reverse(reordered);
+        } else if (name.equals("sort")
+                && given.equals(Expression.Given.NONE)
+                && items.stream().allMatch(item -> item instanceof Value.Text && item.isKnown())) {
+            reordered.sort(Comparator.comparing(Value::text, String.CASE_INSENSITIVE_ORDER));
+        } else {
+            // A loop takes every item whatever their order; this only keeps a test of the first from being trusted.
+            evaluation.doubt();
+        }
+        return Value.of(reordered);
+    }
+
+    private static Value distinct(List<Value> items) {
+        return Value.of(List.copyOf(new LinkedHashSet<>(items)));
     }
 
     private static Value join(List<Value> items, String separator) {
@@ -66,7 +84,7 @@ final class CollectionFilters {
             return Value.of(items);
         }
         Set<Value> removed = new HashSet<>(other.items());
-        return Value.of(items.stream().filter(item -> !removed.contains(item)).toList());
+        return distinct(items.stream().filter(item -> !removed.contains(item)).toList());
     }
 
     private static Value product(List<Value> left, List<Value> right) {

@@ -26,6 +26,12 @@ sealed interface Expression {
 
     /** Evaluated arguments. */
     record Given(List<Value> positional, Map<String, Value> named) {
+        static final Given NONE = new Given(List.of(), Map.of());
+
+        static Given of(Value only) {
+            return new Given(List.of(only), Map.of());
+        }
+
         Value get(int index, String name) {
             return index < positional.size() ? positional.get(index) : named.getOrDefault(name, Value.Special.NONE);
         }
@@ -149,8 +155,10 @@ sealed interface Expression {
         @Override
         public Value evaluate(Evaluation evaluation) {
             Value value = evaluation.evaluate(operand);
-            boolean alsoIfFalse =
-                    arguments.positional().size() > 1 || arguments.named().containsKey("boolean");
+            Expression flag = arguments.positional().size() > 1
+                    ? arguments.positional().get(1)
+                    : arguments.named().get("boolean");
+            boolean alsoIfFalse = flag != null && evaluation.evaluate(flag).isTrue();
             boolean either = value == Value.Special.UNKNOWN
                     || (operand instanceof Name name && evaluation.mayBeUnset(name.name()));
             boolean falls = either

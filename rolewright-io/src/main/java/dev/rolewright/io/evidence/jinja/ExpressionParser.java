@@ -72,7 +72,7 @@ final class ExpressionParser {
         String name = pluginName();
         Expression.Arguments arguments = tokens.take("(") ? arguments() : Expression.Arguments.NONE;
         List<Expression> given = arguments.positional();
-        if (name.equals("ternary") && given.size() >= 2) {
+        if (name.equals("ternary") && given.size() == 2) {
             return new Expression.Conditional(new Guard(operand, operandSource), given.get(0), given.get(1));
         }
         return name.equals("default") || name.equals("d")

@@ -3,7 +3,6 @@ package dev.rolewright.io.evidence.jinja;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The filters of Jinja and Ansible that can bear on which object a task writes. What is not listed is unknown. */
@@ -14,12 +13,12 @@ public final class Filters {
 
     /** Applies a filter that takes no arguments. */
     public static Value apply(String name, Value value, Evaluation evaluation) {
-        return apply(name, value, new Expression.Given(List.of(), Map.of()), evaluation);
+        return apply(name, value, Expression.Given.NONE, evaluation);
     }
 
     static Value apply(String name, Value value, Expression.Given given, Evaluation evaluation) {
         evaluation.jinja().spend(value.weight() / 16);
-        if (value == UNKNOWN || value == Value.Special.UNDEFINED) {
+        if (value == UNKNOWN || value == Value.Special.UNDEFINED || hasOtherArguments(name, given)) {
             return UNKNOWN;
         }
         Value result = switch (name) {
@@ -42,6 +41,19 @@ public final class Filters {
     /** As Ansible reads a boolean. */
     public static boolean isYes(Value value) {
         return List.of("true", "yes", "on", "1", "y", "t").contains(value.text().toLowerCase(Locale.ROOT));
+    }
+
+    /** An argument that is not followed, such as a count for {@code replace}, would make the result wrong. */
+    private static boolean hasOtherArguments(String name, Expression.Given given) {
+        int count = given.positional().size() + given.named().size();
+        return switch (name) {
+            case "trim", "dict2items" -> count > 0;
+            case "split", "product" -> count > 1;
+            case "replace" -> count > 2;
+            case "join", "format" -> !given.named().isEmpty();
+            case "combine" -> given.named().containsKey("list_merge");
+            default -> false;
+        };
     }
 
     private static Value ofText(String name, String text, Expression.Given given) {

@@ -2,7 +2,6 @@ package dev.rolewright.io.evidence.jinja;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Global functions, and the methods of Python's strings and dictionaries. What is not listed is unknown. */
@@ -57,9 +56,12 @@ final class Functions {
                         : UNKNOWN;
             case "items", "iteritems" -> Filters.apply("dictsort", value, given, evaluation);
             case "lower", "upper", "capitalize", "replace", "split" -> Filters.apply(name, value, given, evaluation);
-            case "strip" -> first.isAbsent() ? Filters.apply("trim", value, given, evaluation) : UNKNOWN;
-            case "join" -> Filters.apply(name, first, new Expression.Given(List.of(value), Map.of()), evaluation);
-            case "format" -> Operators.interleave(value.text().split("\\{}", -1), given.positional());
+            case "strip" -> Filters.apply("trim", value, given, evaluation);
+            case "join" -> Filters.apply(name, first, Expression.Given.of(value), evaluation);
+            case "format" ->
+                given.named().isEmpty()
+                        ? Operators.interleave(value.text().split("\\{}", -1), given.positional())
+                        : UNKNOWN;
             case "startswith" -> exact ? Value.of(value.text().startsWith(first.text())) : UNKNOWN;
             case "endswith" -> exact ? Value.of(value.text().endsWith(first.text())) : UNKNOWN;
             default -> UNKNOWN;
@@ -84,15 +86,12 @@ final class Functions {
         if (asList || given.get(Integer.MAX_VALUE, "wantlist").isTrue() || results.isEmpty()) {
             return Value.of(results);
         }
-        return results.size() == 1
-                ? results.get(0)
-                : results.get(0) instanceof Value.Text
-                        ? Filters.apply(
-                                "join",
-                                Value.of(results),
-                                new Expression.Given(List.of(Value.of(",")), Map.of()),
-                                evaluation)
-                        : Value.of(results);
+        if (results.size() == 1) {
+            return results.get(0);
+        }
+        return results.get(0) instanceof Value.Text
+                ? Filters.apply("join", Value.of(results), Expression.Given.of(Value.of(",")), evaluation)
+                : Value.of(results);
     }
 
     private static Value range(Expression.Given given) {

@@ -55,17 +55,12 @@ sealed interface Statement {
         }
 
         private static Value position(int index, int count) {
-            return Value.of(
-                    Map.of(
-                            "index",
-                            new Value.Whole(index + 1L),
-                            "index0",
-                            new Value.Whole(index),
-                            "first",
-                            Value.of(index == 0),
-                            "last",
-                            Value.of(index == count - 1)),
-                    true);
+            Map<String, Value> loop = new HashMap<>();
+            loop.put("index", new Value.Whole(index + 1L));
+            loop.put("index0", new Value.Whole(index));
+            loop.put("first", Value.of(index == 0));
+            loop.put("last", Value.of(index == count - 1));
+            return Value.of(loop, true);
         }
     }
 

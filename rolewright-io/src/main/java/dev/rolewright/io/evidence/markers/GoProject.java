@@ -32,10 +32,10 @@ record GoProject(String roleName, List<Marker> markers, List<Finding> findings) 
 
     /** None if the folder is no Go module, or if its Makefile runs controller-gen for other things than roles. */
     static Optional<GoProject> read(ProjectFiles project) {
-        if (project.findFile(List.of(""), "go.mod").isEmpty()) {
+        if (project.findFile("go.mod").isEmpty()) {
             return Optional.empty();
         }
-        String makefile = project.findFile(List.of(""), "Makefile")
+        String makefile = project.findFile("Makefile")
                 .map(path -> project.read(path).text())
                 .orElse("");
         Matcher generation = GENERATION.matcher(makefile);

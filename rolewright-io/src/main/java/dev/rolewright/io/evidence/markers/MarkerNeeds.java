@@ -4,6 +4,7 @@ import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
+import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Permission;
@@ -39,33 +40,38 @@ public final class MarkerNeeds {
                 PermissionSet asked = PermissionSet.ofRules(List.of(marker.rule()));
                 if (marker.inEffect()) {
                     addMissing(role, marker, asked.minus(written), loaded, into);
-                } else if (!asked.minus(marked).isEmpty()) {
-                    into.add(
-                            Finding.of(
-                                            "ignored-marker",
-                                            Severity.WARNING,
-                                            "controller-gen passes this marker over, and so does not grant "
-                                                    + summary(asked.minus(marked)),
-                                            marker.rule().origin())
-                                    .withHelp(
-                                            "A marker counts only outside declarations, and not in a doc comment: put an empty line after it."));
+                } else {
+                    addIgnored(marker, asked.minus(marked), into);
                 }
             }
             for (Rule rule : role.written().rules()) {
-                PermissionSet unmarked = PermissionSet.ofRules(List.of(rule)).minus(marked);
-                if (!unmarked.isEmpty()) {
-                    into.add(Finding.of(
-                                    DRIFT,
-                                    Severity.WARNING,
-                                    "no marker asks for " + summary(unmarked)
-                                            + ", so make manifests will take that away",
-                                    rule.origin())
-                            .withHelp("If it is needed, add "
-                                    + unmarked.toRules().stream()
-                                            .map(role.markers().get(0)::textFor)
-                                            .collect(Collectors.joining(" and "))));
-                }
+                addUnmarked(role, rule, PermissionSet.ofRules(List.of(rule)).minus(marked), into);
             }
+        }
+    }
+
+    private static void addIgnored(Marker marker, PermissionSet lost, Derived.Builder into) {
+        if (!lost.isEmpty()) {
+            String message = "controller-gen passes this marker over, and so does not grant " + summary(lost);
+            into.add(
+                    Finding.of(
+                                    "ignored-marker",
+                                    Severity.WARNING,
+                                    message,
+                                    marker.rule().origin())
+                            .withHelp(
+                                    "A marker counts only outside declarations, and not in a doc comment: put an empty line after it."));
+        }
+    }
+
+    private static void addUnmarked(GeneratedRole role, Rule rule, PermissionSet unmarked, Derived.Builder into) {
+        if (!unmarked.isEmpty()) {
+            String message = "no marker asks for " + summary(unmarked) + ", so make manifests will take that away";
+            String markers = unmarked.toRules().stream()
+                    .map(role.markers().get(0)::textFor)
+                    .collect(Collectors.joining(" and "));
+            into.add(Finding.of(DRIFT, Severity.WARNING, message, rule.origin())
+                    .withHelp("If it is needed, add " + markers));
         }
     }
 
@@ -84,15 +90,20 @@ public final class MarkerNeeds {
                 .withHelp("Run make manifests, or rolewright fix."));
         Evidence evidence = Evidence.declared("a kubebuilder marker asks for it", origin);
         for (Binding binding : loaded.files().bindings()) {
-            for (Subject subject :
-                    binding.roleId().equals(role.loaded().id()) ? binding.subjects() : List.<Subject>of()) {
-                for (Permission permission : subject.isServiceAccount() ? missing.toList() : List.<Permission>of()) {
-                    // A ClusterRole that is bound in one namespace was not meant to reach what has none.
-                    boolean reaches = binding.scope().isCluster()
-                            || !loaded.snapshot().catalog().hasNoNamespace(permission);
-                    if (reaches) {
-                        into.add(Need.toUse(Identity.of(subject.principal()), binding.scope(), permission, evidence));
-                    }
+            if (binding.roleId().equals(role.loaded().id())) {
+                addNeeds(binding, missing, evidence, loaded.snapshot().catalog(), into);
+            }
+        }
+    }
+
+    private static void addNeeds(
+            Binding binding, PermissionSet missing, Evidence evidence, ApiCatalog catalog, Derived.Builder into) {
+        for (Permission permission : missing.toList()) {
+            // A ClusterRole that is bound in one namespace was not meant to reach what has none.
+            boolean reaches = binding.scope().isCluster() || !catalog.hasNoNamespace(permission);
+            for (Subject subject : binding.subjects()) {
+                if (reaches && subject.isServiceAccount()) {
+                    into.add(Need.toUse(Identity.of(subject.principal()), binding.scope(), permission, evidence));
                 }
             }
         }

@@ -69,6 +69,10 @@ public final class ProjectFiles {
         return origin.file().isPresent() && files.key(origin.file().get()).startsWith(folder());
     }
 
+    public Optional<String> findFile(String path) {
+        return findFile(List.of(""), path);
+    }
+
     /** The first of the folders in which that path is a file. */
     public Optional<String> findFile(List<String> folders, String path) {
         return find(folders, path, false);
@@ -91,6 +95,14 @@ public final class ProjectFiles {
         } catch (IOException e) {
             throw TextFile.unreadable(nameOf(folder), e);
         }
+    }
+
+    /** The YAML files in a folder, sorted. */
+    public List<String> yamlFilesIn(String folder) {
+        return list(folder).stream()
+                .filter(path -> path.endsWith(".yml") || path.endsWith(".yaml"))
+                .flatMap(path -> findFile(path).stream())
+                .toList();
     }
 
     /** Ends the run with {@code CannotRun} if it cannot be read as text. */

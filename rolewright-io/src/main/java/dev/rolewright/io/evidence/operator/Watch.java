@@ -14,7 +14,7 @@ public record Watch(Node node) {
     /** Ends the run with {@code CannotRun} if the file is there and wrong, as the operator would not start either. */
     public static List<Watch> of(ProjectFiles project, String path) {
         Optional<String> file = Stream.of(path, "watches.yaml", "watches.yml")
-                .flatMap(name -> project.findFile(List.of(""), name).stream())
+                .flatMap(name -> project.findFile(name).stream())
                 .findFirst();
         List<Watch> watches = new ArrayList<>();
         for (Node document : file.map(project::parse).orElse(List.of())) {
@@ -61,19 +61,15 @@ public record Watch(Node node) {
     /** The project's examples of this kind. One that is not YAML is no part of the operator, and is passed over. */
     public List<Node> samples(ProjectFiles project) {
         List<Node> samples = new ArrayList<>();
-        List<String> paths = new ArrayList<>(project.list("config/samples"));
-        paths.addAll(project.list("deploy/crds"));
-        for (String path : paths) {
-            if (path.endsWith(".yaml") || path.endsWith(".yml")) {
-                samples.addAll(samplesIn(project, path));
-            }
+        for (String folder : List.of("config/samples", "deploy/crds")) {
+            project.yamlFilesIn(folder).forEach(path -> samples.addAll(samplesIn(project, path)));
         }
         return samples;
     }
 
     private List<Node> samplesIn(ProjectFiles project, String path) {
         try {
-            return project.findFile(List.of(""), path).map(project::parse).orElse(List.of()).stream()
+            return project.parse(path).stream()
                     .filter(document -> document.get("kind").text().equals(kind()))
                     .toList();
         } catch (CannotRun e) {
