@@ -78,21 +78,6 @@ public final class Chart {
         }
     }
 
-    /** The files of a chart's folder that helm reads as templates, values or metadata, with those of its subcharts. */
-    public static List<Path> partsOf(Path folder) throws IOException {
-        List<Path> parts = new ArrayList<>();
-        for (String part : PARTS) {
-            if (Files.exists(folder.resolve(part))) {
-                try (Stream<Path> paths = Files.walk(folder.resolve(part), FileVisitOption.FOLLOW_LINKS)) {
-                    paths.filter(Files::isRegularFile).sorted().forEach(parts::add);
-                } catch (UncheckedIOException e) {
-                    throw Objects.requireNonNull(e.getCause());
-                }
-            }
-        }
-        return parts;
-    }
-
     public static boolean isPackageName(String file) {
         return file.endsWith(".tgz") || file.endsWith(".tar.gz");
     }
@@ -162,6 +147,18 @@ public final class Chart {
         return templates;
     }
 
+    /** The names of its files on disk that begin as UTF-16 does, which no UTF-8 can. */
+    public List<String> filesInUtf16() {
+        List<String> names = new ArrayList<>();
+        for (Map.Entry<String, byte[]> file : files.entrySet()) {
+            byte[] bytes = file.getValue();
+            if (!packaged && bytes.length > 1 && (bytes[0] & bytes[1] & 0xFE) == 0xFE && bytes[0] != bytes[1]) {
+                names.add(nameOf(file.getKey()));
+            }
+        }
+        return names;
+    }
+
     /** The chart's default values. */
     public Optional<Node> values() {
         return yaml(VALUES);
@@ -177,12 +174,28 @@ public final class Chart {
         return family;
     }
 
+    /** One file, which is decoded only if its text is asked for. */
+    record Part(Chart chart, String path) {
+        String name() {
+            return chart.nameOf(path);
+        }
+
+        boolean isTemplate() {
+            return path.startsWith(TEMPLATES);
+        }
+
+        /** Nothing, if it is not text. */
+        SourceText text() {
+            return chart.text(path).orElseGet(() -> new SourceText(name(), ""));
+        }
+    }
+
     /** The file that helm calls {@code NAME/charts/ALIAS/templates/FILE}. */
-    Optional<SourceText> find(String helmPath) {
+    Optional<Part> find(String helmPath) {
         String path = helmPath.substring(helmPath.indexOf('/') + 1);
         int slash = path.indexOf('/', CHARTS.length());
         if (!path.startsWith(CHARTS) || slash < 0) {
-            return text(path);
+            return files.containsKey(path) ? Optional.of(new Part(this, path)) : Optional.empty();
         }
         String wanted = realName(path.substring(CHARTS.length(), slash));
         for (Chart subchart : subcharts) {
@@ -262,6 +275,21 @@ public final class Chart {
 
     private String nameOf(String path) {
         return root.equals(".") ? path : root + "/" + path;
+    }
+
+    /** The files of a chart's folder that helm reads as templates, values or metadata, with those of its subcharts. */
+    private static List<Path> partsOf(Path folder) throws IOException {
+        List<Path> parts = new ArrayList<>();
+        for (String part : PARTS) {
+            if (Files.exists(folder.resolve(part))) {
+                try (Stream<Path> paths = Files.walk(folder.resolve(part), FileVisitOption.FOLLOW_LINKS)) {
+                    parts.addAll(paths.filter(Files::isRegularFile).toList());
+                } catch (UncheckedIOException e) {
+                    throw Objects.requireNonNull(e.getCause());
+                }
+            }
+        }
+        return parts;
     }
 
     private static SortedMap<String, byte[]> filesIn(Path folder) throws IOException {

@@ -44,19 +44,19 @@ public final class Helm {
     /**
      * All that installing a chart would create, with its hooks and CRDs.
      *
-     * @param root what the user calls the chart
-     * @param path its folder or package
+     * @param path the folder or package that the chart was read from
      * @param valuesAt gives the absolute path of each file of values
      * @throws CannotRun if helm is absent, or the chart does not render
      */
     public List<ManifestText> render(
-            String root, Path path, String namespace, ChartOptions options, Function<String, Path> valuesAt) {
+            Chart chart, Path path, String namespace, ChartOptions options, Function<String, Path> valuesAt) {
+        String root = chart.root();
         Program helm = Program.require(
                 confined(),
                 TOOL,
                 "render the chart " + root,
                 "Install Helm 3 or 4 (https://helm.sh/docs/intro/install/), or give manifests that are rendered already.");
-        Chart chart = Chart.read(root, path);
+
         List<SourceText> valueFiles = new ArrayList<>();
         for (String file : options.valueFiles()) {
             valueFiles.add(TextFile.read(file, valuesAt.apply(file)).source());
@@ -165,7 +165,7 @@ public final class Helm {
         Matcher named = Pattern.compile("(?<![^\\s(\"])([^\\s(\":]+/templates/[^\\s\":)]+)(?::(\\d{1,9}))?")
                 .matcher(message);
         while (named.find()) {
-            Optional<SourceText> file = chart.find(named.group(1));
+            Optional<Chart.Part> file = chart.find(named.group(1));
             if (file.isPresent() && (named.group(2) != null || place.line() == 0)) {
                 place = new Origin.AtLine(
                         file.get().name(), named.group(2) == null ? 0 : Integer.parseInt(named.group(2)));

@@ -18,17 +18,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts what helm printed into documents, each of which knows the way back to its template. */
 final class Rendering {
-    private static final String HEADER = "# Source: ";
+    private static final String HEADER = "\n# Source: ";
+    private static final int NEAR_THE_TOP = 4096;
 
     private final Chart chart;
     private final Values values;
     private final List<ManifestText> documents = new ArrayList<>();
     private final List<ManifestText> fromCrdsFolder = new ArrayList<>();
     private final Map<String, List<Template.Piece>> definitions = new HashMap<>();
-    private final Map<SourceText, Grammar> grammars = new HashMap<>();
+    private final Map<String, Grammar> grammars = new HashMap<>();
 
     /** How many documents each file printed. */
-    private final Map<SourceText, Integer> counts = new HashMap<>();
+    private final Map<String, Integer> counts = new HashMap<>();
 
     Rendering(Chart chart, Values values, String printed, String namespace) {
         this.chart = chart;
@@ -53,46 +54,48 @@ final class Rendering {
     }
 
     private void cut(String printed, String namespace) {
-        SourceText file = null;
-        boolean isTemplate = true;
+        Chart.Part file = null;
+        int fileStart = 0;
         for (Span piece : Documents.split(new SourceText(chart.root(), printed))) {
-            String text = piece.text().stripLeading();
-            String header = text.substring(0, Math.max(0, text.indexOf('\n')));
-            Optional<SourceText> named =
-                    header.startsWith(HEADER) ? chart.find(header.substring(HEADER.length())) : Optional.empty();
-            // Only the first document of a file under crds has a header.
-            if (named.isPresent() || isTemplate) {
-                file = named.orElse(null);
-                isTemplate = named.isEmpty() || header.contains("/" + Chart.TEMPLATES);
+            Span body = piece;
+            int headerEnd = printed.indexOf('\n', piece.start() + 1);
+            if (printed.startsWith(HEADER, piece.start()) && headerEnd > 0) {
+                file = chart.find(printed.substring(piece.start() + HEADER.length(), headerEnd))
+                        .orElse(null);
+                body = piece.source().span(headerEnd, piece.end());
+                fileStart = headerEnd + 1;
+            } else if (file != null && file.isTemplate()) {
+                // Under crds, only the first document of a file has a header.
+                file = null;
             }
-            add(named.isEmpty() ? piece.text() : text.substring(header.length()), file, isTemplate, namespace);
+            add(body, file, fileStart, namespace);
         }
     }
 
-    private void add(String text, @Nullable SourceText file, boolean isTemplate, String namespace) {
+    private void add(Span body, Chart.@Nullable Part file, int fileStart, String namespace) {
+        String text = Schemas.omittedFrom(body.text());
         if (text.isBlank()) {
             return;
         }
-        SourceText whole = new SourceText(file == null ? chart.root() : file.name(), text);
         ManifestText document = new ManifestText(
-                new SourceText(whole.name(), Schemas.omittedFrom(text)),
+                new SourceText(file == null ? chart.root() : file.name(), text),
                 namespace,
-                new Trace(whole, file, isTemplate),
+                new Trace(body, file, fileStart),
                 true);
         documents.add(document);
-        if (!isTemplate) {
-            fromCrdsFolder.add(document);
-        }
-        if (file != null
-                && (text.contains("\nkind:")
-                        || !text.lines().allMatch(line -> line.isBlank() || line.startsWith("#")))) {
-            counts.merge(file, 1, Integer::sum);
+        if (file != null) {
+            counts.merge(file.name(), 1, Integer::sum);
+            if (!file.isTemplate()) {
+                fromCrdsFolder.add(document);
+            }
         }
     }
 
-    private synchronized Grammar grammarOf(SourceText file, boolean isTemplate) {
+    private synchronized Grammar grammarOf(Chart.Part file) {
         return grammars.computeIfAbsent(
-                file, absent -> new Grammar(isTemplate ? Template.parse(file) : Template.literal(file), definitions));
+                file.name(),
+                absent -> new Grammar(
+                        file.isTemplate() ? Template.parse(file.text()) : Template.literal(file.text()), definitions));
     }
 
     /** The line that begins with that text, if there is just one. */
@@ -106,17 +109,17 @@ final class Rendering {
     }
 
     private final class Trace implements Tracer {
-        /** With its schemas. */
-        private final SourceText document;
+        /** As it was printed, with its schemas. */
+        private final Span document;
 
-        private final @Nullable SourceText file;
-        private final boolean isTemplate;
+        private final Chart.@Nullable Part file;
+        private final int fileStart;
         private @Nullable Derivation derivation;
 
-        Trace(SourceText document, @Nullable SourceText file, boolean isTemplate) {
+        Trace(Span document, Chart.@Nullable Part file, int fileStart) {
             this.document = document;
             this.file = file;
-            this.isTemplate = isTemplate;
+            this.fileStart = fileStart;
         }
 
         @Override
@@ -125,40 +128,62 @@ final class Rendering {
                 return new Origin.Rendered(Helm.TOOL, chart.root(), chart.root(), null);
             }
             // Where a schema was left out, only the start of the object still lies where it was printed.
-            boolean shortened = part.source().text().length() < document.text().length();
-            Optional<Span> traced =
-                    shortened || part.equals(object.span()) ? soleStart(object, file) : Optional.empty();
-            if (traced.isEmpty()) {
-                int start = object.span().start();
-                traced = derive(object, shortened ? document.span(start, start + 1) : part, file);
+            boolean shortened = part.source().text().length() < document.end() - document.start();
+            Span printed = shortened
+                    ? printed(object.span().start(), object.span().start() + 1)
+                    : printed(part.start(), part.end());
+            Span traced = null;
+            if (shortened && !file.isTemplate() && printed.start() - fileStart < NEAR_THE_TOP) {
+                traced = inCopyOfTop(printed, file);
+            } else if (shortened || part.equals(object.span())) {
+                traced = soleStart(object, file).orElse(null);
             }
-            Span span = traced.orElse(null);
-            return new Origin.Rendered(Helm.TOOL, chart.root(), (span == null ? file : span.source()).name(), span);
+            if (traced == null) {
+                traced = derive(object, part, printed, file).orElse(null);
+            }
+            return new Origin.Rendered(
+                    Helm.TOOL,
+                    chart.root(),
+                    traced == null ? file.name() : traced.source().name(),
+                    traced);
+        }
+
+        private Span printed(int start, int end) {
+            return document.source().span(document.start() + start, document.start() + end);
+        }
+
+        /** A file under crds is printed as it is, so its megabytes need not be decoded to quote a first line. */
+        private Span inCopyOfTop(Span printed, Chart.Part definition) {
+            String all = printed.source().text();
+            SourceText top =
+                    new SourceText(definition.name(), all.substring(fileStart, all.indexOf('\n', printed.start())));
+            return top.span(
+                    printed.start() - fileStart, top.text().stripTrailing().length());
         }
 
         /** Most of a chart's text is in files that spell out one object, of which only the start is of interest. */
-        private Optional<Span> soleStart(Node object, SourceText template) {
-            if (counts.getOrDefault(template, 0) != 1
-                    || object.get("apiVersion").text().startsWith(Role.API_GROUP)
-                    || onlyLine(template, "kind:")
-                            .filter(line -> line.text()
-                                    .strip()
-                                    .equals("kind: " + object.get("kind").text()))
-                            .isEmpty()) {
+        private Optional<Span> soleStart(Node object, Chart.Part template) {
+            if (counts.getOrDefault(template.name(), 0) != 1
+                    || object.get("apiVersion").text().startsWith(Role.API_GROUP)) {
                 return Optional.empty();
             }
-            return onlyLine(template, object.entries().get(0).name() + ":");
+            Optional<Span> kind = onlyLine(template.text(), "kind:");
+            return kind.isPresent()
+                            && kind.get()
+                                    .text()
+                                    .strip()
+                                    .equals("kind: " + object.get("kind").text())
+                    ? onlyLine(template.text(), object.entries().get(0).name() + ":")
+                    : Optional.empty();
         }
 
-        private Optional<Span> derive(Node object, Span part, SourceText template) {
+        private Optional<Span> derive(Node object, Span part, Span printed, Chart.Part template) {
             if (derivation == null) {
-                derivation = new Derivation(
-                        grammarOf(template, isTemplate),
-                        document.span(0, document.text().length()));
+                derivation = new Derivation(grammarOf(template), document);
             }
             Optional<Span> inValues =
-                    derivation.isOneAction(part) ? values.find(object, part, template) : Optional.empty();
-            return inValues.isPresent() ? inValues : derivation.trace(part);
+                    derivation.isOneAction(printed) ? values.find(object, part, template.text()) : Optional.empty();
+            return inValues.isPresent() ? inValues : derivation.trace(printed);
         }
     }
 }

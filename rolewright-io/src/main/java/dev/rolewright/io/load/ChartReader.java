@@ -6,11 +6,9 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Paste;
-import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.helm.Chart;
 import dev.rolewright.io.helm.Helm;
 import dev.rolewright.io.manifest.ManifestText;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.io.FilenameUtils;
 
 /** Helm charts, as folders or packages. */
 final class ChartReader implements SourceReader {
@@ -100,38 +98,25 @@ final class ChartReader implements SourceReader {
             needed.add(files.key(file));
             copyForHelm(file, texts, warnings);
         }
-        for (String part : partsToCopy(root)) {
-            copyForHelm(part, texts, warnings);
+        Chart chart = Chart.read(root, files.key(root));
+        Set<String> parts = new TreeSet<>(chart.filesInUtf16());
+        String defaults = (root.equals(".") ? "" : root + "/") + "values.yaml";
+        if (Files.isRegularFile(files.key(defaults))) {
+            parts.add(defaults);
+        }
+        for (String part : parts) {
+            copyForHelm(Path.of(part).normalize().toString(), texts, warnings);
         }
         try (Stage stage = Stage.of(files.withEdited(texts), needed)) {
+            Path staged = stage.pathOf(files.key(root));
             return new Helm(files.host(), cluster)
                     .render(
-                            root,
-                            stage.pathOf(files.key(root)),
+                            staged.equals(files.key(root)) ? chart : Chart.read(root, staged),
+                            staged,
                             inputs.namespaceOrDefault(),
                             inputs.charts(),
                             file -> stage.pathOf(files.key(file)));
         }
-    }
-
-    /** The default values, and whatever else of a chart's folder is in UTF-16. */
-    private List<String> partsToCopy(String root) {
-        Path folder = files.key(root);
-        List<String> names = new ArrayList<>();
-        try {
-            for (Path file : Files.isDirectory(folder) ? Chart.partsOf(folder) : List.<Path>of()) {
-                if (file.equals(folder.resolve("values.yaml"))
-                        || (FilenameUtils.isExtension(file.toString(), "yaml", "yml", "tpl") && files.isUtf16(file))) {
-                    names.add(Path.of(root)
-                            .resolve(folder.relativize(file))
-                            .normalize()
-                            .toString());
-                }
-            }
-        } catch (IOException e) {
-            throw TextFile.unreadable(root, e);
-        }
-        return names;
     }
 
     /** Helm gets a copy of a file that it could not read where it is, or not as it was meant. */

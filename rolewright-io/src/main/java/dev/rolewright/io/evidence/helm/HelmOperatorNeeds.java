@@ -19,6 +19,7 @@ import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.evidence.operator.Operator;
 import dev.rolewright.io.evidence.operator.ProjectFiles;
 import dev.rolewright.io.evidence.operator.Watch;
+import dev.rolewright.io.helm.Chart;
 import dev.rolewright.io.helm.ChartOptions;
 import dev.rolewright.io.helm.Helm;
 import dev.rolewright.io.load.Loaded;
@@ -121,8 +122,9 @@ public final class HelmOperatorNeeds {
             try {
                 Files.writeString(file, values);
                 ChartOptions options = new ChartOptions(RELEASE, List.of("the sample's spec"), overrides(watch));
+                Path path = project.folder().resolve(chart);
                 List<ManifestText> texts = helm.render(
-                        project.nameOf(chart), project.folder().resolve(chart), release.field(), options, name -> file);
+                        Chart.read(project.nameOf(chart), path), path, release.field(), options, name -> file);
                 return Manifests.read(texts, loaded.snapshot().catalog());
             } finally {
                 Files.delete(file);
