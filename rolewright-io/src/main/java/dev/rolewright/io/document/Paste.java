@@ -141,7 +141,8 @@ public final class Paste {
             return true;
         }
         int end = start;
-        while (end < text.length() && Character.isLetterOrDigit(text.charAt(end))) {
+        while (end < text.length()
+                && (Character.isLetterOrDigit(text.charAt(end)) || "-_".indexOf(text.charAt(end)) >= 0)) {
             end++;
         }
         return text.startsWith(":", end) && (end + 1 == text.length() || text.charAt(end + 1) <= ' ');
