@@ -16,6 +16,7 @@ import dev.rolewright.io.load.Loaded;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -96,24 +97,42 @@ public final class KnownNeeds {
         if (candidate.invocation().firstSetting(List.of("--kubeconfig", "KUBECONFIG")) != null) {
             return;
         }
-        NeedsFile.Lock lock = null;
+        NeedsFile.Program locker = null;
+        List<NeedsFile.Program> noteworthy = new ArrayList<>();
         for (NeedsFile.Program program : programs) {
             if (program.condition().holds(candidate)) {
-                add(program, candidate);
+                List<Need> needs = add(program, candidate);
+                if (!program.notes().isEmpty() && lacksAny(needs)) {
+                    noteworthy.add(program);
+                }
                 // A program has one lock, and later entries are the more particular.
                 NeedsFile.Lock own = program.lock();
-                lock = own != null && own.condition().holds(candidate) ? own : lock;
+                locker = own != null && own.condition().holds(candidate) ? program : locker;
             }
         }
-        if (lock != null
-                && !withLockInLog.contains(candidate.workload().identity().user())) {
-            for (Need need : new LeaderLock(policy.get(), lock, candidate).needs()) {
-                into.add(need);
-            }
+        // Whoever is about to widen the other rights must know what to do about the lock, too.
+        if (locker != null && (lacksAny(addLock(locker, candidate)) || !noteworthy.isEmpty())) {
+            noteworthy.add(locker);
         }
+        noteworthy.forEach(program -> addNotes(program, candidate));
     }
 
-    private void add(NeedsFile.Program program, Candidate candidate) {
+    private boolean lacksAny(List<Need> needs) {
+        return !Needs.unmet(policy.get(), needs).isEmpty();
+    }
+
+    private List<Need> addLock(NeedsFile.Program program, Candidate candidate) {
+        List<Need> needs =
+                withLockInLog.contains(candidate.workload().identity().user())
+                        ? List.of()
+                        : new LeaderLock(policy.get(), Objects.requireNonNull(program.lock()), candidate).needs();
+        needs.forEach(into::add);
+        return needs;
+    }
+
+    /** Returns the needs that it has added. */
+    private List<Need> add(NeedsFile.Program program, Candidate candidate) {
+        List<Need> needs = new ArrayList<>();
         Identity identity = candidate.workload().identity();
         for (NeedsFile.Wanted rule : program.rules()) {
             boolean sure = rule.condition().holds(candidate);
@@ -128,7 +147,7 @@ public final class KnownNeeds {
                 Scope scope = Objects.requireNonNullElse(rule.scope(), usual);
                 Need need = Need.toUse(identity, scope, permission, Evidence.inferred(reason, candidate.origin()));
                 if (sure) {
-                    into.add(need);
+                    needs.add(need);
                 } else if (!Needs.isMet(policy.get(), need)) {
                     into.gap(
                             "the image's tag gives no version, and some versions of " + program.name() + " need "
@@ -137,6 +156,12 @@ public final class KnownNeeds {
                 }
             }
         }
+        needs.forEach(into::add);
+        return needs;
+    }
+
+    private void addNotes(NeedsFile.Program program, Candidate candidate) {
+        Identity identity = candidate.workload().identity();
         for (String note : noted.add(program.name() + " " + identity.user()) ? program.notes() : List.<String>of()) {
             into.note(
                     identity,
