@@ -1,9 +1,12 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.explain.Explanation;
 import dev.rolewright.core.fleet.ManagedCluster;
+import dev.rolewright.core.repair.SideAttempts;
 import dev.rolewright.io.answer.Explanations;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.process.Host;
+import java.util.List;
 
 /** {@code explain}: why each request in a log was refused, and what will be refused next. */
 final class ExplainCommand implements Command {
@@ -26,12 +29,23 @@ final class ExplainCommand implements Command {
                 new Loader(console.host()).leaving(finding -> finding.code().equals(ManagedCluster.STALE_SUBJECT)),
                 console,
                 Host.STDIN);
-        Explanations explanations = new Explanations(inquiry.explanations(), inquiry.predicted(), inquiry.notes());
+        Explanations explanations = new Explanations(advised(inquiry), inquiry.predicted(), inquiry.notes());
         if (json) {
             explanations.toJson().print(console.out());
         } else {
             explanations.print(console.out());
         }
         return ExitStatus.OK;
+    }
+
+    /** The help must agree with what {@code fix} would do. */
+    private static List<Explanation> advised(Inquiry inquiry) {
+        SideAttempts attempts =
+                new SideAttempts(inquiry.policy(), inquiry.derived().needs());
+        return inquiry.explanations().stream()
+                .map(each -> each.needs().isEmpty()
+                        ? each
+                        : each.withDiagnosis(attempts.advised(each.needs().get(0), each.diagnosis())))
+                .toList();
     }
 }

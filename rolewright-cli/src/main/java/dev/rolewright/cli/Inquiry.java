@@ -66,8 +66,7 @@ record Inquiry(Loaded loaded, Policy policy, List<Explanation> explanations, Der
                 .filter(each -> each.diagnosis().cause() != Cause.ALREADY_ALLOWED)
                 .filter(each -> each.changes().isEmpty()
                         ? each.needs().isEmpty()
-                        : each.changes().stream()
-                                .anyMatch(change -> !change.edited().stream().allMatch(mayEdit)))
+                        : each.changes().stream().anyMatch(change -> !change.isAllowedBy(mayEdit)))
                 .map(Explanations::toFinding)
                 .collect(Collectors.toCollection(ArrayList::new));
     }

@@ -109,6 +109,31 @@ class NfsProvisionerTest {
         assertThat(run("check").out()).isEqualTo("No problems found.\n");
     }
 
+    @Test
+    void theHelpForAFailedAttemptAgreesWithTheNote() throws IOException {
+        Path attempt = folder.resolve("first-attempt.yaml");
+        Files.writeString(
+                attempt,
+                Files.readString(attempt)
+                        .replace("[endpoints]", "[endpoints, persistentvolumes]")
+                        .replace("svcnfs", "nfs-volumes"));
+
+        assertThat(run("explain log.txt -f first-attempt.yaml").out())
+                .contains("error[wrong-subject]", "help: Correcting that would open more", "delete it: fix grants")
+                .doesNotContain("help: Name ");
+    }
+
+    @Test
+    void theProvisionersNotesAreShownOnlyWhileTheyMatter() {
+        assertThat(run("explain log.txt").out()).contains("note: The other way", "note: The leader lock");
+        run("fix --write");
+        Folders.write(
+                folder.resolve("other.log"),
+                "User \"system:serviceaccount:data-db:storage-nfs-volumes\" cannot list resource \"pods\" in API group \"\" in the namespace \"data-db\"");
+
+        assertThat(run("explain other.log").out()).contains("cannot list pods").doesNotContain("note:");
+    }
+
     private Run run(String command) {
         return Run.with(
                 folder,

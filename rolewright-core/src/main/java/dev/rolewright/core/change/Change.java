@@ -12,6 +12,7 @@ import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,11 @@ public sealed interface Change {
     /** The whole object that is changed; for a new one, the existing object that it belongs beside, if any. */
     default Origin place() {
         return edited().orElseThrow().origin();
+    }
+
+    /** Whether it adds an object, or changes one that may be changed. */
+    default boolean isAllowedBy(Predicate<Metadata> mayEdit) {
+        return edited().map(mayEdit::test).orElse(true);
     }
 
     /** An imperative phrase for people. */

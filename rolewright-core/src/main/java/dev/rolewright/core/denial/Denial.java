@@ -72,6 +72,11 @@ public record Denial(
         ANSIBLE
     }
 
+    /** The same refusal, once other evidence has settled whose it is. */
+    public Denial withUser(String byUser) {
+        return new Denial(kind, byUser, groups, request, unknown, notHeld, client, detail, origin, count);
+    }
+
     /** The same refusal, once other evidence has settled all that the log left out. */
     public Denial completed(String byUser, Request whole) {
         return new Denial(kind, byUser, groups, whole, Set.of(), notHeld, client, detail, origin, count);

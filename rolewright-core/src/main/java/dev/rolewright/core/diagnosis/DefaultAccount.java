@@ -19,20 +19,21 @@ final class DefaultAccount {
 
     static Optional<Diagnosis> diagnose(Refusal refusal) {
         Subject subject = refusal.subject();
-        if (!subject.isServiceAccount() || !subject.name().equals("default")) {
+        if (!isDefault(subject)) {
             return Optional.empty();
         }
         Surroundings around = refusal.around();
         List<Workload> asDefault = around.workloadsOf(subject);
         Optional<Diagnosis> forgotten = forgottenAccount(refusal, asDefault);
-        if (forgotten.isPresent() || (refusal.isBound() && !asDefault.isEmpty())) {
-            return forgotten;
-        }
-        List<Workload> all = around.workloadsIn(Scope.of(subject.namespace()));
-        return alreadyMoved(refusal, all, asDefault)
-                .or(() -> refusal.isBound() || (asDefault.isEmpty() && !all.isEmpty())
-                        ? Optional.empty()
-                        : workloadNotKnown(refusal, asDefault));
+        boolean othersShown = asDefault.isEmpty()
+                && !around.workloadsIn(Scope.of(subject.namespace())).isEmpty();
+        return forgotten.isPresent() || refusal.isBound() || othersShown
+                ? forgotten
+                : workloadNotKnown(refusal, asDefault);
+    }
+
+    static boolean isDefault(Subject subject) {
+        return subject.isServiceAccount() && subject.name().equals("default");
     }
 
     private static Optional<Diagnosis> forgottenAccount(Refusal refusal, List<Workload> asDefault) {
@@ -108,29 +109,13 @@ final class DefaultAccount {
         return workload.containers().stream().map(Workload.Container::image).toList();
     }
 
-    /** The log is older than the manifests. Granting to {@code default} now would help every pod but the one meant. */
-    private static Optional<Diagnosis> alreadyMoved(
-            Refusal refusal, List<Workload> workloads, List<Workload> asDefault) {
-        String otherwise = asDefault.isEmpty()
-                ? ""
-                : " If the log is from " + asDefault.get(0) + ", give that an account of its own and run this again.";
-        return workloads.stream()
-                .filter(workload -> isAllowed(refusal, workload.identity().subject()))
-                .findFirst()
-                .map(workload -> Diagnosis.of(
-                                Cause.ALREADY_ALLOWED,
-                                workload + " runs as \"" + workload.account()
-                                        + "\" and not as \"default\", and is allowed." + otherwise,
-                                workload.accountOrigin())
-                        .withRemedy(new Remedy(List.of(), List.of(), true, workload.identity())));
-    }
-
     private static Optional<Diagnosis> workloadNotKnown(Refusal refusal, List<Workload> asDefault) {
         String which = asDefault.isEmpty()
                 ? " Its workload is not in the input."
                 : " The log does not say which workload it is from.";
         return candidates(refusal).stream()
-                .filter(account -> isAllowed(refusal, account))
+                .filter(account -> isAllowed(refusal, account)
+                        && refusal.around().workloadsOf(account).isEmpty())
                 .findFirst()
                 .map(account -> Diagnosis.of(
                                 Cause.DEFAULT_SERVICE_ACCOUNT,

@@ -67,6 +67,14 @@ public final class Diagnoser {
         return NarrowRule.absent(refusal);
     }
 
+    /**
+     * Whether an account's whole log may be from a workload that has since moved to another: already allowed, with
+     * that account as the remedy's actor, or unknown if a workload that has not moved fits too.
+     */
+    public Optional<Diagnosis> movedWorkload(Identity identity, List<Request> logged) {
+        return MovedWorkload.diagnose(around, identity, logged);
+    }
+
     /** Bindings that look like attempts to help an account, but name one that does not exist and would not help. */
     public List<Finding.Related> strayBindings(Identity identity, List<Request> refused) {
         return WrongSubject.strays(around, identity.subject(), refused);

@@ -17,9 +17,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Who and what exists in a policy, indexed once for all diagnoses. */
 final class Surroundings {
+    /** One subject of a binding; a User with an account's full name is that account. */
+    record Named(Binding binding, int index, Subject subject, boolean exists) {}
+
     final Policy policy;
     final ApiCatalog catalog;
 
@@ -34,6 +38,7 @@ final class Surroundings {
     /** By identity and scope: comparing names is slow, and the outcome is the same for every request. */
     final Map<List<Object>, List<WrongSubject.Miss>> nearSubjects = new HashMap<>();
 
+    private final Map<Scope, List<Named>> unused = new HashMap<>();
     private final Map<Subject, ServiceAccount> accounts = new LinkedHashMap<>();
     private final Map<Subject, List<Workload>> workloads = new HashMap<>();
     private final Map<Scope, List<Workload>> workloadsByScope = new HashMap<>();
@@ -49,7 +54,7 @@ final class Surroundings {
         snapshot.accounts().forEach(account -> accounts.put(account.subject(), account));
         for (Workload workload : snapshot.workloads()) {
             workloads
-                    .computeIfAbsent(workload.identity().subject(), absent -> new ArrayList<>())
+                    .computeIfAbsent(workload.accountSubject(), absent -> new ArrayList<>())
                     .add(workload);
             workloadsByScope
                     .computeIfAbsent(workload.metadata().scope(), absent -> new ArrayList<>())
@@ -89,6 +94,22 @@ final class Surroundings {
         return bindings.getOrDefault(scope, List.of());
     }
 
+    /** The subjects of the user's bindings in a scope that could be mistakes: those that no workload runs as. */
+    List<Named> unusedSubjectsIn(Scope scope) {
+        return unused.computeIfAbsent(scope, absent -> {
+            List<Named> found = new ArrayList<>();
+            for (Binding binding : bindingsIn(scope)) {
+                for (int i = 0; i < binding.subjects().size(); i++) {
+                    Subject subject = binding.subjects().get(i).canonical();
+                    if (!workloads.containsKey(subject)) {
+                        found.add(new Named(binding, i, subject, exists(subject)));
+                    }
+                }
+            }
+            return found;
+        });
+    }
+
     /** The user's own bindings that apply at a scope. */
     List<Binding> bindingsAt(Scope scope) {
         List<Binding> applying = new ArrayList<>(bindings.getOrDefault(scope, List.of()));
@@ -125,6 +146,12 @@ final class Surroundings {
     boolean exists(Subject account) {
         return workloads.containsKey(account)
                 || (accounts.containsKey(account) && !account.name().equals("default"));
+    }
+
+    /** Whether its pods are given their account's token, without which they make no request as that account. */
+    boolean hasToken(Workload workload) {
+        ServiceAccount account = accounts.get(workload.accountSubject());
+        return Objects.requireNonNullElse(workload.automountToken(), account == null || account.automountToken());
     }
 
     boolean allows(Role role, Request request) {

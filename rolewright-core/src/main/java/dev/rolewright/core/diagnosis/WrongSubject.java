@@ -101,32 +101,32 @@ final class WrongSubject {
     }
 
     private List<Miss> missesIn(Scope scope) {
-        for (Binding binding : refusal.around().bindingsIn(scope)) {
-            for (int i = 0; i < binding.subjects().size(); i++) {
-                compare(binding, i);
+        boolean bound = refusal.isBound();
+        for (Surroundings.Named named : refusal.around().unusedSubjectsIn(scope)) {
+            if (!named.exists()) {
+                compare(named.binding(), named.index(), named.subject());
+            } else if (!bound && isPredecessor(named.binding(), named.subject())) {
+                misses.add(new Miss(
+                        named.binding(), named.index(), identity, "nothing here runs as that account", SURMISED));
             }
         }
         return misses;
     }
 
-    private void compare(Binding binding, int index) {
-        Subject written = binding.subjects().get(index);
-        // A User with an account's full name is that account.
-        Subject named = written.isGroup() ? written : Subject.ofUser(written.principal());
+    private Optional<String> groupMeantBy(String written) {
+        for (String own : refusal.identity().groups()) {
+            if (isSamePerson(written, own) || isNearCatchAll(written, own)) {
+                return Optional.of(own);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void compare(Binding binding, int index, Subject named) {
         if (named.matches(refusal.identity()) || (named.isCatchAll() && !namesAccountInFull(named.name()))) {
             return;
         }
-        if (named.isServiceAccount() && refusal.around().exists(named)) {
-            if (isPredecessor(binding, named)) {
-                misses.add(new Miss(binding, index, identity, "nothing here runs as that account", SURMISED));
-            }
-            return;
-        }
-        Optional<String> group = refusal.identity().groups().stream()
-                .filter(own -> !named.isServiceAccount()
-                        && (isSamePerson(named.name(), own)
-                                || (Subject.group(own).isCatchAll() && isNearCatchAll(named.name(), own))))
-                .findFirst();
+        Optional<String> group = named.isServiceAccount() ? Optional.empty() : groupMeantBy(named.name());
         if (group.isPresent()) {
             Subject meant = Subject.group(group.get());
             misses.add(new Miss(
@@ -184,8 +184,6 @@ final class WrongSubject {
         boolean renamed =
                 named.namespace().equals(identity.namespace()) && Names.areVariants(named.name(), identity.name());
         return (renamed || named.name().equals(identity.name()))
-                && around.workloadsOf(named).isEmpty()
-                && !refusal.isBound()
                 && around.workloadsOf(identity).stream()
                         .anyMatch(workload -> Names.areVariants(
                                 binding.roleRef().name(), workload.metadata().name()))
@@ -208,6 +206,9 @@ final class WrongSubject {
 
     /** A bare name may be a person's, unless the input shows the account or the binding is in its namespace. */
     private boolean isAccountInDisguise(Binding binding, String name) {
+        if (!name.endsWith(identity.name())) {
+            return false;
+        }
         boolean bare = name.equals(identity.name()) || name.endsWith("serviceaccount:" + identity.name());
         return namesAccountInFull(name)
                 || (bare
@@ -223,16 +224,19 @@ final class WrongSubject {
     private static boolean isNearCatchAll(String written, String group) {
         String singular = "system:serviceaccount";
         return written.startsWith(singular)
+                && Subject.group(group).isCatchAll()
                 && group.equals(Identity.SERVICE_ACCOUNTS + written.substring(singular.length()));
     }
 
     /** One letter can tell two people apart, so only case, an issuer's prefix and the domain may differ. */
     private static boolean isSamePerson(String written, String actual) {
+        if (actual.startsWith("system:")) {
+            return written.strip().equalsIgnoreCase(actual);
+        }
         String a = written.strip().toLowerCase(Locale.ROOT);
         String b = actual.toLowerCase(Locale.ROOT);
         if (a.equals(b)
-                || (!b.startsWith("system:")
-                        && !a.startsWith("system:")
+                || (!a.startsWith("system:")
                         && (withoutIssuer(a).equals(b) || withoutIssuer(b).equals(a)))) {
             return true;
         }
@@ -266,12 +270,17 @@ final class WrongSubject {
         boolean besideOwnRole =
                 refusal.isBound() && miss.binding.roleRef().name().equals("cluster-admin");
         boolean spelledOut = (plain && miss.certainty > SURMISED && !besideOwnRole) || lacksOnlyIssuer(miss, named);
+        boolean doubtful = !spelledOut && (besideOwnRole || refusal.isStranger());
         Remedy remedy = spelledOut ? Remedy.spelledOut(List.of(change)) : Remedy.surmised(List.of(change));
         return Diagnosis.of(
                         Cause.WRONG_SUBJECT,
                         miss.binding + " would allow it, but names " + named + ": " + miss.how + ".",
                         named.origin())
-                .withHelp("Name " + miss.meant + " there.")
-                .withRemedy(!spelledOut && (besideOwnRole || refusal.isStranger()) ? Remedy.NONE : remedy);
+                .withHelp(
+                        doubtful
+                                ? "Name " + miss.meant
+                                        + " there only if all of that role was meant for it. Otherwise grant just the request."
+                                : "Name " + miss.meant + " there.")
+                .withRemedy(doubtful ? Remedy.NONE : remedy);
     }
 }

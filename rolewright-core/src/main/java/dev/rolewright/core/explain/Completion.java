@@ -18,11 +18,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills in what a message leaves out, where the manifests and the rest of the log leave only one possibility. */
 final class Completion {
-    private record Candidate(Identity identity, Request request) {}
+    private record Candidate(Identity identity, Request request) {
+        Denial fill(Denial denial) {
+            return denial.completed(identity.user(), request);
+        }
+    }
 
     private final Policy policy;
     private final ApiCatalog catalog;
@@ -63,28 +68,98 @@ final class Completion {
 
     /** The denial with every field settled, or as it was. */
     Denial complete(Denial denial) {
-        boolean open =
-                denial.user() == null || !denial.unknown().isEmpty() || denial.kind() == Denial.Kind.OWNER_FINALIZERS;
-        if (!open
-                || denial.unknown().contains(Denial.Field.VERB)
-                || (denial.kind() != Denial.Kind.AUTHORIZER && denial.kind() != Denial.Kind.OWNER_FINALIZERS)) {
-            return denial;
+        if (denial.kind() == Denial.Kind.ESCALATION && denial.user() == null) {
+            return withWriter(denial);
+        }
+        List<Candidate> fitting = fitting(denial);
+        return fitting.size() == 1 ? fitting.get(0).fill(denial) : denial;
+    }
+
+    /** The denial as it reads for each owner that it may be about, if one identity reconciles and updates them all. */
+    List<Denial> likelyOwners(Denial denial) {
+        List<Candidate> owners = isOwnerUnnamed(denial) ? fitting(denial) : List.of();
+        boolean settled = owners.stream()
+                .allMatch(each -> each.identity.equals(owners.get(0).identity)
+                        && (each.request.scope().isCluster()
+                                || !denial.unknown().contains(Denial.Field.SCOPE))
+                        && mayWrite(each, "status")
+                        && mayWrite(each, ""));
+        return settled ? owners.stream().map(each -> each.fill(denial)).toList() : List.of();
+    }
+
+    /** The candidates that the policy refuses; where it allows them all, any one stands for the rest. */
+    private List<Candidate> fitting(Denial denial) {
+        List<Candidate> candidates = candidates(denial);
+        List<Candidate> refused = candidates.stream()
+                .filter(each -> !policy.allows(each.identity, each.request))
+                .toList();
+        if (refused.isEmpty()) {
+            return candidates.stream().limit(1).toList();
+        }
+        // A controller reports on what it reconciles. Beside that, what it only reads is no more than a guess.
+        boolean reconciles = isOwnerUnnamed(denial) && candidates.stream().anyMatch(each -> mayWrite(each, "status"));
+        return refused.stream()
+                .filter(each -> !reconciles || mayWrite(each, "status"))
+                .toList();
+    }
+
+    private boolean mayWrite(Candidate owner, String subresource) {
+        Request request = owner.request;
+        return Stream.of("update", "patch")
+                .anyMatch(verb -> policy.allows(
+                        owner.identity,
+                        new Request(
+                                verb, request.group(), request.resource(), subresource, "", request.scope(), null)));
+    }
+
+    /** A controller's rules for one job stand in one role, so the owner is named where the owned may be created. */
+    private boolean isNamedBesideOwned(Candidate owner, Denial denial) {
+        List<String> owned = List.of(denial.detail().split(" "));
+        return policy.grants(owner.identity).stream()
+                .filter(grant -> grant.rule().hasVerb("create")
+                        && grant.rule().permissions().stream().anyMatch(held -> owned.contains(held.target())))
+                .flatMap(grant -> grant.source().rules().stream())
+                .anyMatch(
+                        rule -> rule.hasGroup(owner.request.group()) && rule.hasResource(owner.request.resource(), ""));
+    }
+
+    /** A role that is in the input is written by whoever installs that, who need not be in the input at all. */
+    private Denial withWriter(Denial denial) {
+        if (told != null) {
+            return denial.withUser(told.user());
+        }
+        Request write = denial.request().withVerb("create").withName("");
+        boolean installed = policy.snapshot().manifests().stream()
+                .anyMatch(object -> object.group().equals(write.group())
+                        && object.metadata().name().equals(denial.request().name()));
+        List<Identity> writers = (inLog.isEmpty() && !installed ? ofWorkloads : inLog)
+                .stream()
+                        .filter(identity -> policy.grants(identity).stream()
+                                .anyMatch(grant -> grant.rule().allows(write)))
+                        .toList();
+        return writers.size() == 1 ? denial.withUser(writers.get(0).user()) : denial;
+    }
+
+    private List<Candidate> candidates(Denial denial) {
+        boolean open = denial.kind() == Denial.Kind.OWNER_FINALIZERS
+                || (denial.kind() == Denial.Kind.AUTHORIZER
+                        && (denial.user() == null || !denial.unknown().isEmpty()));
+        if (!open || denial.unknown().contains(Denial.Field.VERB)) {
+            return List.of();
         }
         List<Identity> known = identityOf(denial).map(List::of).orElse(told == null ? inLog : List.of(told));
         List<Candidate> candidates = candidates(denial, known);
         if (candidates.isEmpty() && denial.user() == null && told == null) {
             candidates = candidates(denial, ofWorkloads);
         }
-        List<Candidate> refused = candidates.stream()
-                .filter(candidate -> !policy.allows(candidate.identity, candidate.request))
+        List<Candidate> likelier = candidates.stream()
+                .filter(each -> isOwnerUnnamed(denial) && isNamedBesideOwned(each, denial))
                 .toList();
-        List<Candidate> fitting =
-                refused.isEmpty() ? candidates.stream().limit(1).toList() : refused;
-        if (fitting.size() != 1) {
-            return denial;
-        }
-        Candidate only = fitting.get(0);
-        return denial.completed(only.identity.user(), only.request);
+        return likelier.isEmpty() ? candidates : likelier;
+    }
+
+    private static boolean isOwnerUnnamed(Denial denial) {
+        return denial.kind() == Denial.Kind.OWNER_FINALIZERS && denial.unknown().contains(Denial.Field.RESOURCE);
     }
 
     private List<Candidate> candidates(Denial denial, List<Identity> identities) {

@@ -12,9 +12,10 @@ import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,6 +30,7 @@ public final class Explainer {
     private final Diagnoser diagnoser;
     private final Completion completion;
     private final boolean logAlone;
+    private final Map<Identity, Diagnosis> moved = new HashMap<>();
 
     private Explainer(Policy policy, List<Denial> denials, @Nullable Identity told, boolean logAlone) {
         this.policy = policy;
@@ -55,7 +57,22 @@ public final class Explainer {
             distinct.putIfAbsent(
                     isRequest ? List.of(String.valueOf(denial.user()), denial.request()) : List.of(denial), denial);
         }
+        explainer.findMovedWorkloads(distinct.values());
         return distinct.values().stream().map(explainer::explain).toList();
+    }
+
+    private void findMovedWorkloads(Collection<Denial> denials) {
+        Map<Identity, List<Request>> logged = new HashMap<>();
+        for (Denial denial : denials) {
+            if (denial.kind() == Denial.Kind.AUTHORIZER && denial.unknown().isEmpty()) {
+                completion
+                        .identityOf(denial)
+                        .ifPresent(identity -> logged.computeIfAbsent(identity, absent -> new ArrayList<>())
+                                .add(denial.request()));
+            }
+        }
+        logged.forEach((identity, requests) ->
+                diagnoser.movedWorkload(identity, requests).ifPresent(found -> moved.put(identity, found)));
     }
 
     private Explanation explain(Denial denial) {
@@ -72,9 +89,47 @@ public final class Explainer {
         if (denial.kind() == Denial.Kind.INCOMPLETE
                 || identity.isEmpty()
                 || !denial.unknown().isEmpty()) {
-            return Explanation.withoutNeeds(denial, unsettled(denial));
+            List<Denial> owners = completion.likelyOwners(denial);
+            return owners.isEmpty()
+                    ? Explanation.withoutNeeds(denial, unsettled(denial))
+                    : oneOfSeveralOwners(denial, owners);
         }
-        return refusedRequest(denial, identity.get());
+        Diagnosis move = moved.get(identity.get());
+        return move == null || policy.allows(identity.get(), denial.request())
+                ? refusedRequest(denial, identity.get())
+                : afterMove(denial, move);
+    }
+
+    /** What the log's workload still lacks, it lacks under its new account. */
+    private Explanation afterMove(Denial denial, Diagnosis move) {
+        Identity account = move.remedy().actor();
+        if (account == null) {
+            return Explanation.withoutNeeds(denial, move);
+        }
+        Explanation now = refusedRequest(denial, account);
+        return now.withDiagnosis(
+                now.needs().isEmpty()
+                        ? move.withHelp(STALE_HELP)
+                        : now.diagnosis().withRelated("its workload now runs as " + account, move.origin()));
+    }
+
+    /** Each of them may be the owner, and whoever may update an object gains nothing else by its finalizers. */
+    private Explanation oneOfSeveralOwners(Denial denial, List<Denial> owners) {
+        Denial first = owners.get(0);
+        Identity identity = completion.identityOf(first).orElseThrow();
+        Evidence evidence = Evidence.observed("", denial.origin()).implying("it reconciles these, so one is the owner");
+        List<Need> needs = owners.stream()
+                .map(owner -> Generalisation.of(
+                        policy, identity, owner.request(), owner.client(), Cause.MISSING_SUBRESOURCE, evidence))
+                .toList();
+        List<String> targets =
+                needs.stream().map(need -> need.permission().target()).toList();
+        Diagnosis diagnosis = Diagnosis.of(
+                Cause.MISSING_SUBRESOURCE,
+                "The message does not name the owner. Of what it reconciles, it may not update "
+                        + String.join(", ", targets) + ".",
+                diagnoser.diagnose(identity, first.request()).origin());
+        return new Explanation(denial.withUser(identity.user()), diagnosis, needs, List.of(), List.of(), List.of());
     }
 
     private Explanation refusedRequest(Denial denial, Identity identity) {
@@ -109,11 +164,7 @@ public final class Explainer {
 
     private static Diagnosis unsettled(Denial denial) {
         List<String> open = new ArrayList<>(denial.user() == null ? List.of("user") : List.of());
-        denial.unknown().stream()
-                .sorted()
-                .map(field ->
-                        field == Denial.Field.SCOPE ? "namespace" : field.name().toLowerCase(Locale.ROOT))
-                .forEach(open::add);
+        open.addAll(Explanation.unknownFields(denial));
         if (denial.kind() == Denial.Kind.INCOMPLETE) {
             return Diagnosis.of(
                             Cause.UNKNOWN,

@@ -5,6 +5,7 @@ import dev.rolewright.core.denial.Denial;
 import dev.rolewright.core.diagnosis.Diagnosis;
 import dev.rolewright.core.need.Need;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +26,19 @@ public record Explanation(
         List<Change> changes) {
     static Explanation withoutNeeds(Denial denial, Diagnosis diagnosis) {
         return new Explanation(denial, diagnosis, List.of(), List.of(), List.of(), List.of());
+    }
+
+    public Explanation withDiagnosis(Diagnosis other) {
+        return new Explanation(denial, other, needs, next, likely, changes);
+    }
+
+    /** The parts of the request that stay open, as a user would name them. */
+    public static List<String> unknownFields(Denial denial) {
+        return denial.unknown().stream()
+                .sorted()
+                .map(field ->
+                        field == Denial.Field.SCOPE ? "namespace" : field.name().toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     /** The refused request's needs, then the sure next ones. */

@@ -39,9 +39,7 @@ public final class FollowOns {
         if (client == Denial.Client.DELEGATED_AUTH) {
             return accessReviews(need);
         }
-        if (client == Denial.Client.HELM
-                && resource.equals("secrets")
-                && (denied.name() == null || denied.name().startsWith("sh.helm."))) {
+        if (isHelmRecord(denied, client)) {
             return verbs(
                     need,
                     denied.withName(null),
@@ -73,6 +71,10 @@ public final class FollowOns {
         if (denied.resource().equals("tokenreviews")) {
             return client == Denial.Client.DELEGATED_AUTH ? List.of() : accessReviews(need);
         }
+        if (isHelmRecord(denied, client)) {
+            return verbs(
+                    need, denied.withName(null), "to uninstall, or to drop a revision past --history-max", "delete");
+        }
         if (denied.verb().equals("get") && denied.resource().endsWith("/scale")) {
             return verbs(need, denied, "a scale is usually read in order to be changed", "update");
         }
@@ -82,6 +84,12 @@ public final class FollowOns {
             return verbs(need, denied, "if this is an informer or a cached client", "watch");
         }
         return List.of();
+    }
+
+    private static boolean isHelmRecord(Permission denied, Denial.Client client) {
+        return client == Denial.Client.HELM
+                && denied.resource().equals("secrets")
+                && (denied.name() == null || denied.name().startsWith("sh.helm."));
     }
 
     private static List<Need> accessReviews(Need need) {

@@ -18,8 +18,10 @@ import dev.rolewright.core.need.Needs;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -33,6 +35,10 @@ final class LeastGrants {
     private final SideAttempts sideAttempts;
     private final Predicate<Metadata> mayEdit;
     private final Set<ObjectId> taken = new HashSet<>();
+
+    /** The workloads, and then the account, of each subject. */
+    private final Map<Subject, List<Metadata>> objectsOf = new HashMap<>();
+
     private final List<Change> changes = new ArrayList<>();
 
     private LeastGrants(Policy policy, Predicate<Metadata> mayEdit, SideAttempts sideAttempts) {
@@ -42,10 +48,19 @@ final class LeastGrants {
         ownership = new Ownership(policy);
         policy.snapshot().roles().forEach(role -> taken.add(role.id()));
         policy.snapshot().bindings().forEach(binding -> taken.add(binding.id()));
+        policy.snapshot().workloads().forEach(workload -> index(workload.accountSubject(), workload.metadata()));
+        policy.snapshot().accounts().forEach(account -> index(account.subject(), account.metadata()));
+    }
+
+    private void index(Subject subject, Metadata object) {
+        objectsOf.computeIfAbsent(subject, absent -> new ArrayList<>()).add(object);
     }
 
     static List<Change> meeting(
             Policy policy, List<Need> unmet, Predicate<Metadata> mayEdit, SideAttempts sideAttempts) {
+        if (unmet.isEmpty()) {
+            return List.of();
+        }
         LeastGrants grants = new LeastGrants(policy, mayEdit, sideAttempts);
         Needs.bySubject(unmet)
                 .forEach((subject, scopes) -> scopes.forEach((scope, wanted) -> grants.grant(subject, scope, wanted)));
@@ -121,13 +136,7 @@ final class LeastGrants {
 
     /** New objects go beside the subject's last binding, or else its account or workload; in the workload's source first. */
     private Origin placeFor(Subject subject, Scope scope, List<Binding> own) {
-        List<Metadata> neighbours = new ArrayList<>();
-        policy.snapshot().workloads().stream()
-                .filter(workload -> workload.identity().subject().equals(subject))
-                .forEach(workload -> neighbours.add(workload.metadata()));
-        policy.snapshot().accounts().stream()
-                .filter(account -> account.subject().equals(subject))
-                .forEach(account -> neighbours.add(account.metadata()));
+        List<Metadata> neighbours = new ArrayList<>(objectsOf.getOrDefault(subject, List.of()));
         own.stream()
                 .sorted(Comparator.comparingInt(binding -> binding.origin().line()))
                 .forEach(binding -> neighbours.add(binding.metadata()));

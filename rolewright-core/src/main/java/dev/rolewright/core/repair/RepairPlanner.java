@@ -4,25 +4,17 @@ import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.DnsNames;
-import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Subject;
-import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
-import dev.rolewright.core.risk.Exposure;
-import dev.rolewright.core.risk.Risk;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Plans the smallest change that meets some needs.
@@ -54,23 +46,23 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
             objection(policy, need)
                     .ifPresentOrElse(reason -> left.add(new Repair.Left(need, reason)), () -> grantable.add(need));
         }
-        Planning planning = new Planning(
-                policy,
-                agreed.stream()
-                        .filter(change -> change.edited().stream().allMatch(mayEdit))
-                        .distinct()
-                        .toList(),
-                mayEdit);
-        Attempt attempt = acceptRisk ? planning.attempt(grantable, true) : planning.withoutTakeover(grantable, left);
-        left.addAll(attempt.left());
-        List<Gain> gains = Gain.between(policy, attempt.policy());
-        List<Repair.Exposed> exposed = new ArrayList<>();
-        for (Subject subject : gains.stream().map(Gain::subject).distinct().toList()) {
-            Exposure.gained(policy, attempt.policy(), Identity.alone(subject))
-                    .forEach(risk -> exposed.add(new Repair.Exposed(subject, risk)));
+        List<Change> permitted = agreed.stream()
+                .filter(change -> change.isAllowedBy(mayEdit))
+                .distinct()
+                .toList();
+        Function<List<Need>, Attempt> attempts = some -> new Attempt(policy, some, permitted, mayEdit, true);
+        Baseline baseline = new Baseline(policy);
+        Attempt attempt = attempts.apply(grantable);
+        Baseline.Opening opening = baseline.to(attempt.policy());
+        if (!acceptRisk && !opening.takeovers().isEmpty()) {
+            Policy vouched = new Attempt(policy, grantable, permitted, mayEdit, false).policy();
+            attempt = new RiskSieve(grantable, vouched, attempts).withoutTakeover(attempt, left);
+            opening = baseline.to(attempt.policy());
         }
-        List<Need> granted = attempt.changes().isEmpty() ? List.of() : attempt.granted();
-        return new Repair(attempt.changes(), granted, gains, exposed, left);
+        left.addAll(attempt.left());
+        List<Change> changes = attempt.changes();
+        return new Repair(
+                changes, changes.isEmpty() ? List.of() : attempt.granted(), opening.gains(), opening.exposed(), left);
     }
 
     private static Optional<String> objection(Policy policy, Need need) {
@@ -82,11 +74,13 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
             return Optional.of(
                     "No cluster has such a user or namespace. If the log was masked, put the real names back.");
         }
-        if (need.evidence().fromLog() && permission.hasWildcard()) {
+        // Only the author's own rule for this identity, as in a marker, may spell out more than the least.
+        boolean authored = !need.evidence().fromLog() && need.purpose() == Need.Purpose.USE;
+        if (!authored && permission.hasWildcard()) {
             return Optional.of(
-                    "A wildcard is never granted on a log's word. Spell out the granted role, or ship it ready-made and grant bind on its name.");
+                    "A wildcard is never granted. Spell out the rules of the role that it writes, or ship that role ready-made and grant bind on its name.");
         }
-        if (need.evidence().fromLog() && permission.verb().equals("escalate")) {
+        if (!authored && permission.verb().equals("escalate")) {
             return Optional.of("escalate is never granted: it lets its holder write any rule.");
         }
         // What cannot be read may grant it already. A log, or the server's review behind it, shows that it does not.
@@ -99,71 +93,5 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
         return (!subject.isServiceAccount()
                         && MASKED_USER.matcher(subject.name()).matches())
                 || !(need.scope().isCluster() || DnsNames.isLabel(need.scope().field()));
-    }
-
-    /** What stays the same over the attempts of one plan. */
-    private record Planning(Policy policy, List<Change> agreed, Predicate<Metadata> mayEdit) {
-        Attempt attempt(List<Need> needs, boolean trustLog) {
-            return new Attempt(policy, needs, agreed, mayEdit, trustLog);
-        }
-
-        /** Leaves out the needs that would hand over the cluster, and keeps the rest of the repair. */
-        Attempt withoutTakeover(List<Need> needs, List<Repair.Left> left) {
-            Attempt whole = attempt(needs, true);
-            if (takeover(policy, whole.policy()).isEmpty()) {
-                return whole;
-            }
-            Attempt vouched = attempt(needs, false);
-            Set<Need> open = new HashSet<>(Needs.unmet(vouched.policy(), needs));
-            List<Need> kept = new ArrayList<>();
-            // The verbs on one target stand or fall together: half of an informer or a lock is of no use.
-            Map<List<Object>, List<Need>> doubtful = new LinkedHashMap<>();
-            for (Need need : needs) {
-                List<Object> target =
-                        List.of(need.identity(), need.scope(), need.permission().target());
-                (need.evidence().fromLog() && open.contains(need)
-                                ? doubtful.computeIfAbsent(target, absent -> new ArrayList<>())
-                                : kept)
-                        .add(need);
-            }
-            keepHarmless(List.copyOf(doubtful.values()), vouched.policy(), kept, left);
-            Attempt rest = attempt(kept, true);
-            return takeover(vouched.policy(), rest.policy()).isEmpty() ? rest : attempt(kept, false);
-        }
-
-        /** Halving finds a few risky needs among thousands in a few attempts. */
-        private void keepHarmless(List<List<Need>> groups, Policy vouched, List<Need> kept, List<Repair.Left> left) {
-            List<Need> tried = groups.stream().flatMap(List::stream).toList();
-            Optional<Risk> risk = takeover(
-                    vouched,
-                    attempt(Stream.concat(kept.stream(), tried.stream()).toList(), true)
-                            .policy());
-            if (risk.isEmpty()) {
-                kept.addAll(tried);
-            } else if (groups.size() <= 1) {
-                String reason =
-                        "Then it " + risk.get().phrase() + " [" + risk.get().code()
-                                + "], and a log can be forged. If the need is real, run again with --accept-risk.";
-                tried.forEach(need -> left.add(new Repair.Left(need, reason)));
-            } else {
-                keepHarmless(groups.subList(0, groups.size() / 2), vouched, kept, left);
-                keepHarmless(groups.subList(groups.size() / 2, groups.size()), vouched, kept, left);
-            }
-        }
-
-        private static Optional<Risk> takeover(Policy before, Policy after) {
-            Stream<Risk> granted = Gain.between(before, after).stream()
-                    .map(Gain::subject)
-                    .distinct()
-                    .flatMap(subject -> Exposure.gained(before, after, Identity.alone(subject)).stream());
-            // A workload that moves to another account gains all that the account holds.
-            Set<Workload> unmoved = new HashSet<>(before.snapshot().workloads());
-            Stream<Risk> assumed = after.snapshot().workloads().stream()
-                    .filter(workload -> !unmoved.contains(workload))
-                    .flatMap(workload -> Exposure.of(after, workload.identity()).stream());
-            return Stream.concat(granted, assumed)
-                    .filter(Risk::takesOverCluster)
-                    .findFirst();
-        }
     }
 }

@@ -43,7 +43,7 @@ public final class SideAttempts {
         needed = Needs.bySubject(fromSource);
         for (Workload workload : policy.snapshot().workloads()) {
             if (workload.metadata().origin() instanceof Origin.Rendered rendered) {
-                roots.computeIfAbsent(workload.identity().subject(), absent -> new HashSet<>())
+                roots.computeIfAbsent(workload.accountSubject(), absent -> new HashSet<>())
                         .add(rendered.root());
             }
         }
@@ -51,9 +51,11 @@ public final class SideAttempts {
 
     /** Says why the identity's failed attempt, if it has one, is better deleted than corrected. */
     public Optional<Finding.Related> adviceFor(Identity identity, Diagnoser diagnoser) {
+        if (!roots.containsKey(identity.subject())) {
+            return Optional.empty();
+        }
         List<Need> own = fromSource.stream()
-                .filter(need -> roots.containsKey(identity.subject())
-                        && need.identity().user().equals(identity.user()))
+                .filter(need -> need.identity().user().equals(identity.user()))
                 .toList();
         for (Need need : Needs.unmet(policy, own)) {
             Diagnosis diagnosis = diagnoser.diagnose(need.identity(), need.request());
@@ -66,6 +68,14 @@ public final class SideAttempts {
             }
         }
         return Optional.empty();
+    }
+
+    /** The diagnosis of a need, less any advice to make an attempt work that is better deleted. */
+    public Diagnosis advised(Need need, Diagnosis diagnosis) {
+        return excess(need, diagnosis, policy).isEmpty()
+                ? diagnosis
+                : diagnosis.withHelp(
+                        "Correcting that would open more than is needed. Delete it, and let fix grant the least.");
     }
 
     /** The targets on which the remedy would open too much; none unless it repairs such a guess. */

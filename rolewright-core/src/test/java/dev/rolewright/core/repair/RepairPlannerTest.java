@@ -7,6 +7,7 @@ import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.ApiCatalog;
+import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
@@ -25,6 +26,7 @@ import dev.rolewright.core.need.Needs;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,6 +39,8 @@ class RepairPlannerTest {
     private static final Identity APP = Identity.serviceAccount("web", "app");
     private static final Evidence LOG = Evidence.observed("in the log", new Origin.AtLine("log", 1));
     private static final Evidence SOURCE = Evidence.declared("a marker", new Origin.AtLine("main.go", 1));
+    private static final ApiResource NODES =
+            new ApiResource("", "nodes", "node", "Node", List.of(), false, List.of("list"), Map.of());
     private static final Policy EMPTY = Policy.of(Snapshot.of(List.of(), List.of()));
 
     @Test
@@ -161,6 +165,52 @@ class RepairPlannerTest {
 
         assertThat(repair.changes()).isEmpty();
         assertThat(repair.left()).extracting(Repair.Left::need).isEqualTo(needs);
+    }
+
+    @Test
+    void theWildcardsOfARoleThatItWritesAreNotGrantedButAMarkersAre() {
+        Need granting = Need.toGrant(APP, WEB, Permission.of("*", "", "pods"), SOURCE);
+        Need escalating = Need.toGrant(APP, WEB, Permission.of("escalate", Role.API_GROUP, "roles"), SOURCE);
+        Need plain = Need.toGrant(APP, WEB, Permission.of("get", "", "services"), SOURCE);
+        Need marked = need(WEB, "*", "endpoints", SOURCE);
+
+        Repair repair = RepairPlanner.DEFAULT.plan(EMPTY, List.of(granting, escalating, plain, marked));
+
+        assertThat(repair.granted()).containsExactly(plain, marked);
+        assertThat(repair.left()).extracting(Repair.Left::need).containsExactly(granting, escalating);
+    }
+
+    @Test
+    void aWildcardInADeadRuleIsNotCopiedToTheClusterScope() {
+        Role role = Role.of(WEB, "app", List.of(Rule.of(List.of("*"), List.of(""), List.of("nodes"))));
+        Policy policy =
+                Policy.of(Snapshot.of(List.of(role), List.of(Binding.of(WEB, "app", role, List.of(APP.subject()))))
+                        .withCatalog(ApiCatalog.EMPTY.with(List.of(NODES))));
+
+        Repair repair = RepairPlanner.DEFAULT.plan(policy, List.of(need(Scope.CLUSTER, "list", "nodes", LOG)));
+
+        assertThat(repair.gains())
+                .containsExactly(new Gain(
+                        APP.subject(), Scope.CLUSTER, PermissionSet.of(List.of(Permission.of("list", "", "nodes")))));
+    }
+
+    @Test
+    void eachOfManyUsersLosesOnlyItsOwnRiskyNeeds() {
+        List<Need> needs = new ArrayList<>();
+        for (int i = 0; i < 30; i++) {
+            Identity user = Identity.serviceAccount("web", "app" + i);
+            for (String resource : List.of("pods", "services", i % 3 == 0 ? "secrets" : "nodes", "endpoints")) {
+                needs.add(need(Scope.CLUSTER, "list", resource, LOG).withIdentity(user));
+            }
+        }
+        List<Need> risky = needs.stream()
+                .filter(need -> need.permission().resource().equals("secrets"))
+                .toList();
+
+        Repair repair = RepairPlanner.DEFAULT.plan(EMPTY, needs);
+
+        assertThat(Needs.unmet(after(EMPTY, repair), needs)).isEqualTo(risky);
+        assertThat(repair.left()).extracting(Repair.Left::need).containsExactlyInAnyOrderElementsOf(risky);
     }
 
     static IntStream seeds() {

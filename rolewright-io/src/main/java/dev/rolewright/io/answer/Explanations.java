@@ -15,7 +15,6 @@ import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -131,6 +130,9 @@ public final class Explanations {
         if (denial.kind() == Denial.Kind.ESCALATION) {
             return who + " cannot write " + target + where;
         }
+        if (denial.kind() == Denial.Kind.OWNER_FINALIZERS && unknown.contains(Denial.Field.RESOURCE)) {
+            return who + " cannot update the finalizers of an owner" + where;
+        }
         if (unknown.contains(Denial.Field.VERB) || request.verb().isEmpty()) {
             return "a request" + (user == null ? "" : " by " + who)
                     + (target.equals("something") ? "" : " for " + target + where) + " was refused";
@@ -141,11 +143,7 @@ public final class Explanations {
     private static Json toJson(Explanation explanation) {
         Denial denial = explanation.denial();
         Diagnosis diagnosis = explanation.diagnosis();
-        List<String> unknown = denial.unknown().stream()
-                .sorted()
-                .map(field ->
-                        field == Denial.Field.SCOPE ? "namespace" : field.name().toLowerCase(Locale.ROOT))
-                .toList();
+        List<String> unknown = Explanation.unknownFields(denial);
         return Json.object()
                 .put("user", denial.user())
                 .put("groups", denial.groups().isEmpty() ? null : denial.groups())
