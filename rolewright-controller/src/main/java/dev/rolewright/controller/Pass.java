@@ -67,8 +67,9 @@ final class Pass {
         }
         Desired asked = Desired.of(permission, hub, limit);
         Optional<String> rejection = progress.rejectionOf(asked.contents());
-        Desired desired =
-                rejection.map(why -> asked.rejected(why, hub.held(permission))).orElse(asked);
+        Desired desired = rejection
+                .map(why -> asked.rejected(why, hub.held(permission), limit))
+                .orElse(asked);
         Rollout step = Rollout.next(
                 desired.contents(),
                 work,

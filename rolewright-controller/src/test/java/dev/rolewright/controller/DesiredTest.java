@@ -1,5 +1,6 @@
 package dev.rolewright.controller;
 
+import static dev.rolewright.controller.Ocm.many;
 import static dev.rolewright.core.fleet.Problem.Cause.BUILT_IN;
 import static dev.rolewright.core.fleet.Problem.Cause.SELF_COLLISION;
 import static dev.rolewright.core.fleet.Problem.Cause.TOO_LARGE;
@@ -11,12 +12,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rolewright.controller.hub.JsonTree;
 import dev.rolewright.core.fleet.ClusterPermission;
+import dev.rolewright.core.fleet.Condition;
 import dev.rolewright.core.fleet.Contents;
 import dev.rolewright.core.fleet.Desired;
 import dev.rolewright.core.fleet.Hub;
 import dev.rolewright.core.fleet.HubObjects;
 import dev.rolewright.core.fleet.Manifests;
 import dev.rolewright.core.fleet.PermissionStatus;
+import dev.rolewright.core.fleet.Preview;
 import dev.rolewright.core.fleet.Rollout;
 import dev.rolewright.core.fleet.Work;
 import dev.rolewright.core.fleet.WorkLimit;
@@ -25,7 +28,6 @@ import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -140,12 +142,7 @@ class DesiredTest {
         permit("a", "clusterRoleBinding: {name: 'system:discovery', subject: user(x)}");
         permit("b".repeat(183), "clusterRoleBinding: {subject: user(x)}");
         permit("c", "clusterRoleBinding: {subject: user(%s)}".formatted("x".repeat(512_000)));
-        permit(
-                "d",
-                "roleBindings: "
-                        + IntStream.range(0, 1800)
-                                .mapToObj(n -> "{namespace: n" + n + ", roleRef: {kind: Role}, subject: user(x)}")
-                                .toList());
+        permit("d", "roleBindings: " + many(1800, "{namespace: n%d, roleRef: {kind: Role}, subject: user(x)}"));
 
         List<Desired> all = Stream.of("admin", "a", "b".repeat(183), "c", "d")
                 .map(this::desired)
@@ -158,21 +155,124 @@ class DesiredTest {
     }
 
     @Test
-    void theSizeLimitCountsTheBytesThatAreSent() {
+    void theSizeLimitCountsAsTheHubsWebhookDoes() {
         permit(
                 "p",
-                "{clusterRole: {rules: [%s]}, clusterRoleBinding: {subjects: [user(zoë), msa(sample)]}}"
+                "{clusterRole: {rules: [%s]}, clusterRoleBinding: {subjects: [user(zoë), user('\"R&D\"'), msa(sample)]}}"
                         .formatted(GET_PODS));
         long bytes = 0;
         for (JsonNode manifest :
                 JSON.valueToTree(Manifests.spec(desired("p").contents())).at("/workload/manifests")) {
-            bytes += manifest.toString().getBytes(UTF_8).length;
+            // The webhook sees Go's JSON, and counts a protobuf tag and a length of two bytes with it.
+            bytes += manifest.toString().replace("&", "\\u0026").getBytes(UTF_8).length + 3;
         }
 
         assertThat(Desired.of(permission("p"), hub(), new WorkLimit(bytes)).gravest())
                 .isEmpty();
         assertThat(Desired.of(permission("p"), hub(), new WorkLimit(bytes - 1)).gravest())
                 .contains(TOO_LARGE);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            klusterlet, true
+            open-cluster-management:edge-work:execution, true
+            open-cluster-management:management:klusterlet-work:agent, true
+            open-cluster-management:managed-serviceaccount:addon-agent, true
+            open-cluster-management:my-team, false
+            """)
+    void theObjectsOfTheAgentsThemselvesAreNotTakenOver(String name, boolean isRefused) {
+        permit("p", "clusterRoleBinding: {name: '%s', subject: user(x)}".formatted(name));
+
+        assertThat(desired("p").contents().isEmpty()).isEqualTo(isRefused);
+    }
+
+    @Test
+    void aRoleWhoseNameTheAgentWouldTakeAsAPatternIsNotLookedFor() {
+        permit(
+                "p",
+                "{validate: true, clusterRole: {rules: []}, clusterRoleBinding: {roleRef: clusterRole('p*'), subject: user(x)}}");
+
+        assertThat(desired("p").contents().checked()).isEmpty();
+        assertThat(desired("p").contents().bindings()).hasSize(1);
+        assertThat(desired("p").summary()).contains("cannot be validated");
+    }
+
+    @Test
+    void aRoleThatTheAgentHasNotLookedForIsNotCalledMissing() {
+        permit("p", "{validate: true, clusterRoleBinding: {roleRef: clusterRole(view), subject: user(x)}}");
+        hold("p", desired("p").contents());
+
+        assertThat(PermissionStatus.of(permission("p"), desired("p"), work("p"), "2027-01-01T00:00:00Z")
+                        .conditions())
+                .filteredOn(condition -> condition.type().equals("ValidateClusterRolesExist"))
+                .extracting(Condition::status)
+                .containsExactly("Unknown");
+    }
+
+    @Test
+    void aRuleOfBillionsOfPermissionsIsStillCutDownAndPreviewed() {
+        String spec = """
+                clusterRole: {rules: [{apiGroups: %1$s, resources: %1$s, resourceNames: %1$s, verbs: [%2$s]}]}
+                clusterRoleBindings: [{subject: user(ann)}, %3$s]
+                """;
+        permit("p", spec.formatted(many(2000, "n%d"), "get, delete", ""));
+        hold("p", desired("p").contents());
+
+        permit("p", spec.formatted(many(2000, "n%d"), "get, update", "{subject: user(eve)}"));
+
+        assertThat(desired("p").gravest()).contains(SELF_COLLISION);
+        assertThat(desired("p").contents().roles().get(0).rules())
+                .singleElement()
+                .satisfies(rule -> {
+                    assertThat(rule.verbs()).containsExactly("get");
+                    assertThat(rule.resourceNames()).hasSize(2000);
+                });
+        Preview preview = new Preview();
+        preview.add(permission("p"), work("p"), desired("p"));
+        assertThat(preview.changes().get(0).what()).contains("too large to compare");
+        hold("p", desired("p").contents());
+        assertThat(desired("p").contents().means(work("p").contents())).isTrue();
+    }
+
+    @Test
+    void aWildcardGoesEvenIfWhatReplacesItIsTooLarge() {
+        String spec = "{clusterRole: {rules: %s}, clusterRoleBinding: {subject: user(ann)}}";
+        permit("p", spec.formatted("[{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]"));
+        hold("p", desired("p").contents());
+
+        permit("p", spec.formatted(many(10_000, "{apiGroups: [apps], resources: [r%d], verbs: [get]}")));
+
+        Contents kept = desired("p").contents();
+        assertThat(desired("p").gravest()).contains(TOO_LARGE);
+        assertThat(JSON.valueToTree(Manifests.spec(kept)).toString())
+                .hasSizeLessThan(40_000)
+                .contains("r0")
+                .doesNotContain("*");
+    }
+
+    @Test
+    void aSelectorThatMultipliesASpecBeyondAllMemoryIsRefusedAndStillRevokes() {
+        for (int n = 0; n < 500; n++) {
+            String namespace = "metadata: {name: n%d, labels: {env: many}}".formatted(n);
+            items.add(new HubObjects.Item("", "Namespace", "", new JsonTree(Ocm.yaml(namespace))));
+        }
+        String where = "namespaceSelector: {matchLabels: {env: many}}";
+        String spec = "{roles: [{%1$s, rules: %2$s}], roleBindings: [{%1$s, roleRef: {kind: Role}, subjects: %3$s}]}";
+        permit("p", spec.formatted(where, List.of(GET_PODS), "[user(u0), user(gone)]"));
+        hold("p", desired("p").contents());
+
+        String rules = many(5000, "{apiGroups: [''], resources: [pods], verbs: [get, v%d]}");
+        permit("p", spec.formatted(where, rules, many(30_000, "{kind: User, name: u%d}")));
+
+        Desired desired = desired("p");
+        assertThat(desired.gravest()).contains(TOO_LARGE);
+        assertThat(desired.contents().roles())
+                .hasSize(500)
+                .allMatch(role -> role.rules().equals(List.of(Rule.of(List.of("get"), List.of(""), List.of("pods")))));
+        assertThat(desired.contents().bindings())
+                .hasSize(500)
+                .allMatch(binding -> binding.subjects().equals(List.of(Subject.user("u0"))));
     }
 
     @Test

@@ -223,6 +223,29 @@ class FollowingTest {
     }
 
     @Test
+    void aPermissionOfThousandsOfBindingsIsRefusedStillRevokesAndHoldsUpNoOther() {
+        cluster.permit("giant", readers("pods", "user(ann), user(bob)"));
+        cluster.awaitAllowed("bob", "pods");
+        String more = Ocm.many(3000, "{name: b%d, namespaceSelector: {}, roleRef: {kind: Role}, subject: user(eve)}");
+        String spec = readers("pods", "user(ann)").replaceFirst("]$", ", " + more.substring(1));
+
+        fleet.hub
+                .api()
+                .mergePatch(
+                        Ocm.PERMISSION.path(cluster.name, "giant"),
+                        Ocm.yaml("spec: {%s}".formatted(spec.replace("HERE", cluster.name))))
+                .orFail();
+        cluster.permit("small", readers("secrets", "user(cy)"));
+
+        cluster.awaitAllowed("cy", "secrets");
+        cluster.awaitRefused("bob", "pods");
+        cluster.awaitReason("giant", "FailedBuildManifestWork");
+        assertThat(cluster.eventReasons()).containsExactly("TooLarge");
+        assertThat(cluster.mayGet("ann", "pods")).isTrue();
+        cluster.delete(Ocm.PERMISSION, "giant");
+    }
+
+    @Test
     void aWorkThatTheHubRejectsIsReportedAndStillRevokes() {
         cluster.permit("p", readers("pods", "user(ann), user(bob)"));
         cluster.awaitAllowed("bob", "pods");

@@ -8,6 +8,7 @@ import dev.rolewright.testkit.Eventually;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Open Cluster Management's kinds, cut down to the fields that matter here, and objects of them. */
 enum Ocm {
@@ -49,6 +50,11 @@ enum Ocm {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** A YAML list of that many items, each with its number for the {@code %d}. */
+    static String many(int count, String item) {
+        return IntStream.range(0, count).mapToObj(item::formatted).toList().toString();
     }
 
     String plural() {

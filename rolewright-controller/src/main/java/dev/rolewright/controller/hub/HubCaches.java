@@ -32,6 +32,9 @@ public final class HubCaches implements Hub, AutoCloseable {
     private static final String INDEX = "reads";
     private static final String SELECTS = "selects";
 
+    /** Each may stand for all of the hub's namespaces, and a permission can have thousands. */
+    private static final int MOST_SELECTORS = 1000;
+
     private final IndexerResourceCache<PermissionResource> permissions;
     private final Watch<WorkResource> works;
     private final Watch<Inputs.ManagedCluster> clusters;
@@ -174,7 +177,10 @@ public final class HubCaches implements Hub, AutoCloseable {
 
     @Override
     public Optional<List<String>> namespaces(LabelSelector selector) {
-        return matches.computeIfAbsent(selector, this::match);
+        Map<LabelSelector, Optional<List<String>>> known = matches;
+        return known.size() < MOST_SELECTORS || known.containsKey(selector)
+                ? known.computeIfAbsent(selector, this::match)
+                : match(selector);
     }
 
     private Optional<List<String>> match(LabelSelector selector) {

@@ -29,11 +29,15 @@ public final class WorkResource extends HubResource implements Namespaced {
     WorkResource(JsonNode object) {
         super(object);
         work = Work.read(cluster(), new JsonTree(object));
+        othersMetadata = work.mayBeAPermissions() ? kept(object) : "{}";
+    }
+
+    private static String kept(JsonNode object) {
         ObjectNode kept = JsonNodeFactory.instance.objectNode();
         for (String field : KEPT) {
             kept.set(field, object.path("metadata").get(field));
         }
-        othersMetadata = kept.toString();
+        return kept.toString();
     }
 
     public Work work() {

@@ -31,14 +31,14 @@ public record Desired(Contents contents, List<Problem> problems) {
         List<Problem> problems = new ArrayList<>(draft.problems());
         lost.forEach((id, winner) -> problems.add(
                 new Problem(Problem.Cause.COLLISION, id + " collides with that of " + winner, permission.origin())));
-        return new Desired(Narrowing.of(hub.held(permission), draft.asked(), lost.keySet()), problems);
+        return new Desired(Narrowing.of(hub.held(permission), draft.asked(), lost.keySet(), limit), problems);
     }
 
     /** What is left to do once the hub has rejected these contents: the revocations. */
-    public Desired rejected(String why, Contents held) {
+    public Desired rejected(String why, Contents held, WorkLimit limit) {
         List<Problem> more = new ArrayList<>(problems);
         more.add(new Problem(Problem.Cause.REJECTED, "the hub rejected its work: " + why, Origin.none()));
-        return new Desired(Narrowing.of(held, contents, Set.of()), more);
+        return new Desired(Narrowing.of(held, contents, Set.of(), limit), more);
     }
 
     /** The first of the problems that cost the most. */
@@ -46,7 +46,7 @@ public record Desired(Contents contents, List<Problem> problems) {
         return problems.stream().map(Problem::cause).max(Comparator.comparing(Problem.Cause::effect));
     }
 
-    /** The problems in one line, the gravest first. */
+    /** The problems in one line that fits a condition, the gravest first. */
     public String summary() {
         String named = problems.stream()
                 .sorted(Comparator.comparing(problem -> problem.cause().effect(), Comparator.reverseOrder()))
@@ -57,8 +57,8 @@ public record Desired(Contents contents, List<Problem> problems) {
                 .filter(cause -> cause.effect() == Problem.Effect.REFUSED)
                 .isPresent();
         int more = problems.size() - PROBLEMS_NAMED;
-        return (refused ? "refused, so nothing new is granted: " : "")
+        return StatusDraft.clipped((refused ? "refused, so nothing new is granted: " : "")
                 + named
-                + (more > 0 ? "; and " + more + " more" : "");
+                + (more > 0 ? "; and " + more + " more" : ""));
     }
 }

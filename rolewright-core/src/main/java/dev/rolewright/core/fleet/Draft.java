@@ -20,9 +20,15 @@ record Draft(Contents asked, List<Problem> problems) {
     /** The agent puts 65 characters before a work's name, which is 6 longer than the permission's, and 253 may result. */
     private static final int LONGEST_NAME = 182;
 
-    private static final Set<String> BUILT_IN_CLUSTER_ROLES = Set.of("cluster-admin", "admin", "edit", "view");
+    private static final String OCM = "open-cluster-management:";
+
+    /** The operator that keeps OCM's agents running. Without them, nothing on its cluster could be revoked again. */
+    private static final String KLUSTERLET = "klusterlet";
+
+    private static final Set<String> BUILT_IN_CLUSTER_ROLES =
+            Set.of("cluster-admin", "admin", "edit", "view", KLUSTERLET);
     private static final List<String> RESERVED_PREFIXES =
-            List.of("system:", "kubeadm:", "open-cluster-management:klusterlet");
+            List.of("system:", "kubeadm:", OCM + KLUSTERLET, OCM + "management:", OCM + Hub.ADD_ON + ":");
 
     static Draft of(ClusterPermission permission, Hub hub, WorkLimit limit) {
         if (permission.spec().bindings().isEmpty()) {
@@ -45,8 +51,12 @@ record Draft(Contents asked, List<Problem> problems) {
                     "ManifestWork " + permission.workName() + " belongs to someone else",
                     permission);
         }
-        Expansion expansion = new Expansion(permission, hub);
+        Expansion expansion = Expansion.of(permission, hub);
         Contents asked = expansion.contents();
+        if (!expansion.isWhole()) {
+            String why = "its manifests take several times the size limit of a work";
+            return new Draft(asked, List.of(new Problem(Problem.Cause.TOO_LARGE, why, permission.origin())));
+        }
         List<Problem> problems = new ArrayList<>(expansion.problems());
         checkNames(asked, problems);
         limit.excess(distinct(asked))
@@ -86,13 +96,17 @@ record Draft(Contents asked, List<Problem> problems) {
     private static boolean isBuiltIn(ObjectId id) {
         boolean wellKnown = switch (id.kind()) {
             case "ClusterRole" -> BUILT_IN_CLUSTER_ROLES.contains(id.name());
-            case "ClusterRoleBinding" -> id.name().equals("cluster-admin");
+            case "ClusterRoleBinding" ->
+                id.name().equals("cluster-admin") || id.name().equals(KLUSTERLET);
             case "Role" ->
                 id.scope().field().equals("kube-system")
                         && id.name().equals("extension-apiserver-authentication-reader");
             default -> false;
         };
-        return wellKnown || RESERVED_PREFIXES.stream().anyMatch(id.name()::startsWith);
+        // A klusterlet may have any name, and its agents' objects are named after it.
+        boolean isAgents = id.name().startsWith(OCM)
+                && (id.name().contains("-work:") || id.name().contains("-registration:"));
+        return wellKnown || isAgents || RESERVED_PREFIXES.stream().anyMatch(id.name()::startsWith);
     }
 
     private static Contents distinct(Contents asked) {

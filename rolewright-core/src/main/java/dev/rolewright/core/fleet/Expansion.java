@@ -18,21 +18,46 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Turns a spec into the objects that it asks for, leaving out and reporting each part that cannot be had. */
 final class Expansion {
+    /**
+     * Roughly in bytes, and several times what a hub stores. A selector multiplies an entry by the hub's namespaces, so
+     * a small spec can ask for more than fits into memory.
+     */
+    private static final long BUDGET = 8L << 20;
+
+    private static final int OBJECT_COST = 100;
+    private static final int SUBJECT_COST = 30;
+
     private final ClusterPermission permission;
     private final Hub hub;
+    private final boolean onlyWhatIsHeld;
+    private final Holdings held;
     private final List<Role> roles = new ArrayList<>();
     private final List<Binding> bindings = new ArrayList<>();
     private final Set<ObjectId> named = new LinkedHashSet<>();
     private final Map<String, Problem> problems = new LinkedHashMap<>();
+    private long spent;
 
-    Expansion(ClusterPermission permission, Hub hub) {
+    private Expansion(ClusterPermission permission, Hub hub, boolean onlyWhatIsHeld) {
         this.permission = permission;
         this.hub = hub;
+        this.onlyWhatIsHeld = onlyWhatIsHeld;
+        held = new Holdings(hub.held(permission));
         permission.spec().roles().forEach(this::addRoles);
         permission.spec().bindings().forEach(this::addBindings);
+    }
+
+    static Expansion of(ClusterPermission permission, Hub hub) {
+        Expansion whole = new Expansion(permission, hub, false);
+        return whole.spent > BUDGET ? new Expansion(permission, hub, true) : whole;
+    }
+
+    /** If not, it asks for far too much, and the contents are only that part which bears on what its work holds. */
+    boolean isWhole() {
+        return !onlyWhatIsHeld;
     }
 
     /** May hold two objects under one name. */
@@ -59,9 +84,19 @@ final class Expansion {
                 leaveOut(Problem.Cause.INVALID_ENTRY, entry.path() + ".rules[" + i + "]", faults.get(0), rule.origin());
             }
         }
+        // One list for every namespace.
+        List<Rule> shared = List.copyOf(rules);
+        long cost = OBJECT_COST + (onlyWhatIsHeld ? 0 : Manifests.bytes(shared));
         for (Scope scope : scopes(entry)) {
-            roles.add(new Role(metadata(entry, scope), rules, List.of()));
+            if (affords(cost)) {
+                roles.add(new Role(metadata(entry, scope), shared, List.of()));
+            }
         }
+    }
+
+    private boolean affords(long cost) {
+        spent += cost;
+        return spent <= BUDGET;
     }
 
     private void addBindings(PermissionSpec.BindingEntry entry) {
@@ -77,16 +112,42 @@ final class Expansion {
         if (role.isEmpty()) {
             return;
         }
+        Function<Scope, List<Reference>> written = onlyWhatIsHeld ? held.subjectsOf(entry) : scope -> entry.subjects();
         for (Scope scope : scopes(entry)) {
+            List<Reference> references = written.apply(scope);
+            if (!affords(cost(references))) {
+                return;
+            }
             List<Subject> subjects = new ArrayList<>();
-            entry.subjects().forEach(subject -> resolve(subject, scope).ifPresent(subjects::add));
+            references.forEach(subject -> resolve(subject, scope).ifPresent(subjects::add));
             Binding binding = new Binding(metadata(entry, scope), role.get(), subjects);
             bindings.add(binding);
-            if (permission.spec().validates()
-                    && !entry.roleRef().name().isEmpty()
-                    && entry.place().selector() == null) {
-                named.add(binding.roleId());
+            if (permission.spec().validates()) {
+                lookFor(binding.roleId(), entry);
             }
+        }
+    }
+
+    private static long cost(List<Reference> subjects) {
+        long cost = OBJECT_COST;
+        for (Reference subject : subjects) {
+            cost += SUBJECT_COST + subject.name().length();
+        }
+        return cost;
+    }
+
+    private void lookFor(ObjectId role, PermissionSpec.BindingEntry entry) {
+        if (entry.roleRef().name().isEmpty() || entry.place().selector() != null) {
+            return;
+        }
+        // The agent would take the name as a pattern, and stop updating every role of the work that it matches.
+        if (role.name().contains("*")) {
+            report(
+                    Problem.Cause.INVALID_ENTRY,
+                    role + " cannot be validated, as its name has a star",
+                    entry.roleRef().origin());
+        } else {
+            named.add(role);
         }
     }
 
@@ -144,6 +205,19 @@ final class Expansion {
     }
 
     private List<Scope> scopes(PermissionSpec.Entry entry) {
+        if (spent > BUDGET) {
+            return List.of();
+        }
+        if (!onlyWhatIsHeld) {
+            return scopesAsked(entry);
+        }
+        Set<Scope> inForce = held.scopesOf(entry);
+        return inForce.isEmpty()
+                ? List.of()
+                : scopesAsked(entry).stream().filter(inForce::contains).toList();
+    }
+
+    private List<Scope> scopesAsked(PermissionSpec.Entry entry) {
         Place place = entry.place();
         LabelSelector selector = place.selector();
         if (!place.fault().isEmpty()) {
@@ -159,7 +233,7 @@ final class Expansion {
                     Problem.Cause.UNKNOWN_NAMESPACES,
                     entry.path() + " selects among the hub's namespaces, which cannot be read",
                     selector.origin());
-            return scopesInForce(entry);
+            return List.copyOf(held.scopesOf(entry));
         }
         if (matching.get().isEmpty()) {
             leaveOut(
@@ -169,13 +243,6 @@ final class Expansion {
                     selector.origin());
         }
         return matching.get().stream().sorted().map(Scope::of).toList();
-    }
-
-    private List<Scope> scopesInForce(PermissionSpec.Entry entry) {
-        return hub.held(permission).written().stream()
-                .filter(id -> id.kind().equals(entry.kind()) && id.name().equals(entry.name()))
-                .map(ObjectId::scope)
-                .toList();
     }
 
     private static Metadata metadata(PermissionSpec.Entry entry, Scope scope) {

@@ -203,7 +203,7 @@ public final class ManagedCluster {
 
     /** Each part of the work is traced to the permission, where the permission asks for it. */
     private void addWork(ClusterPermission permission, Work work) {
-        Contents asked = new Expansion(permission, hub).contents();
+        Contents asked = Expansion.of(permission, hub).contents();
         Map<ObjectId, Role> askedRoles = asked.rolesById();
         Map<ObjectId, Binding> askedBindings = asked.bindingsById();
         work.contents().rolesById().forEach((id, held) -> {

@@ -47,13 +47,19 @@ public final class Manifests {
         return spec;
     }
 
-    /** The size of the manifests as JSON, which is what a hub limits. */
+    /** The size of the manifests as a hub's webhook counts it: each one's JSON, after a protobuf tag and length. */
     static long bytes(Contents contents) {
         long total = 0;
         for (Object manifest : manifests(contents)) {
-            total += jsonBytes(manifest);
+            long json = jsonBytes(manifest);
+            total += json + (json < 1 << 7 ? 2 : json < 1 << 14 ? 3 : 4);
         }
         return total;
+    }
+
+    /** The size of those rules as a JSON list. */
+    static long bytes(List<Rule> rules) {
+        return jsonBytes(fields(rules));
     }
 
     private static long jsonBytes(Object value) {
@@ -67,9 +73,24 @@ public final class Manifests {
                 total += jsonBytes(item) + 1;
             }
         } else {
-            return value.toString().getBytes(UTF_8).length + 2L;
+            return quotedBytes(value.toString());
         }
         return Math.max(total + 1, 2);
+    }
+
+    /** As the API server writes it for the webhook. Go escapes what HTML would misread, too. */
+    private static long quotedBytes(String text) {
+        long total = text.getBytes(UTF_8).length + 2L;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            total += switch (c) {
+                case '"', '\\', '\n', '\r', '\t' -> 1;
+                case '<', '>', '&' -> 5;
+                case 0x2028, 0x2029 -> 3;
+                default -> c < ' ' ? 5 : 0;
+            };
+        }
+        return total;
     }
 
     private static List<Object> manifests(Contents contents) {
@@ -109,40 +130,33 @@ public final class Manifests {
     }
 
     private static Map<String, Object> role(Role role) {
-        List<Object> rules = new ArrayList<>();
-        for (Rule rule : role.rules()) {
+        Map<String, Object> object = object(role.id());
+        object.put("rules", fields(role.rules()));
+        return object;
+    }
+
+    private static List<Object> fields(List<Rule> rules) {
+        List<Object> all = new ArrayList<>();
+        for (Rule rule : rules) {
             Map<String, Object> fields = new LinkedHashMap<>();
             putAny(fields, "verbs", rule.verbs());
             putAny(fields, "apiGroups", rule.apiGroups());
             putAny(fields, "resources", rule.resources());
             putAny(fields, "resourceNames", rule.resourceNames());
             putAny(fields, "nonResourceURLs", rule.nonResourceUrls());
-            rules.add(fields);
+            all.add(fields);
         }
-        Map<String, Object> object = object(role.id());
-        object.put("rules", rules);
-        return object;
+        return all;
     }
 
     private static Map<String, Object> binding(Binding binding) {
         List<Object> subjects = new ArrayList<>();
         for (Subject subject : binding.subjects()) {
+            String kind = subject.kind().label();
             subjects.add(
                     subject.isServiceAccount()
-                            ? Map.of(
-                                    "kind",
-                                    subject.kind().label(),
-                                    "name",
-                                    subject.name(),
-                                    "namespace",
-                                    subject.namespace())
-                            : Map.of(
-                                    "kind",
-                                    subject.kind().label(),
-                                    "name",
-                                    subject.name(),
-                                    "apiGroup",
-                                    Role.API_GROUP));
+                            ? Map.of("kind", kind, "name", subject.name(), "namespace", subject.namespace())
+                            : Map.of("kind", kind, "name", subject.name(), "apiGroup", Role.API_GROUP));
         }
         RoleRef role = binding.roleRef();
         Map<String, Object> object = object(binding.id());

@@ -1,9 +1,8 @@
 package dev.rolewright.core.fleet;
 
-import dev.rolewright.core.engine.PermissionSet;
+import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.ObjectId;
-import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
@@ -14,43 +13,105 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Cuts a work down to what is both in force and still asked for, so that a refused permission can still revoke. */
 final class Narrowing {
-    private Narrowing() {}
+    /** A hub that has rejected a work may have a lower limit than we know of. */
+    private static final long MOST_GROWTH = 32 * 1024;
+
+    /** What is left of a wildcard can be longer than the wildcard, and a work that no longer fits revokes nothing. */
+    private long room;
+
+    /** A selector puts the same role into many namespaces. */
+    private Cut last = new Cut(List.of(), List.of(), List.of(), 0);
+
+    private record Cut(List<Rule> held, List<List<Rule>> wanted, List<Rule> kept, long growth) {}
+
+    private Narrowing(long room) {
+        this.room = room;
+    }
 
     /** @param lost objects that must go whatever is asked, and with them the bindings to those that are roles */
-    static Contents of(Contents held, Contents asked, Set<ObjectId> lost) {
+    static Contents of(Contents held, Contents asked, Set<ObjectId> lost, WorkLimit limit) {
+        List<Role> roles = new Narrowing(Math.min(MOST_GROWTH, limit.room(held))).roles(held, asked, lost);
         List<Binding> bindings = bindings(held, asked, lost);
         Set<ObjectId> checked = new LinkedHashSet<>(held.checked());
         checked.retainAll(new HashSet<>(asked.checked()));
-        return new Contents(roles(held, asked, lost), bindings, bindings.isEmpty() ? List.of() : List.copyOf(checked));
+        return new Contents(roles, bindings, bindings.isEmpty() ? List.of() : List.copyOf(checked));
     }
 
-    private static List<Role> roles(Contents held, Contents asked, Set<ObjectId> lost) {
-        Map<ObjectId, List<Rule>> wanted = new HashMap<>();
-        asked.roles()
-                .forEach(role -> wanted.computeIfAbsent(role.id(), unused -> new ArrayList<>())
-                        .addAll(role.rules()));
+    private List<Role> roles(Contents held, Contents asked, Set<ObjectId> lost) {
+        Map<ObjectId, List<Role>> wanted = asked.roles().stream().collect(Collectors.groupingBy(Role::id));
         List<Role> kept = new ArrayList<>();
         held.rolesById().forEach((id, role) -> {
-            List<Rule> rules = wanted.get(id);
-            if (rules != null && !lost.contains(id)) {
-                kept.add(role.withRules(common(role.rules(), rules)));
+            List<Role> namesakes = wanted.get(id);
+            if (namesakes != null && !lost.contains(id)) {
+                kept.add(role.withRules(
+                        cut(role.rules(), namesakes.stream().map(Role::rules).toList())));
             }
         });
         return kept;
     }
 
-    private static List<Rule> common(List<Rule> heldRules, List<Rule> wantedRules) {
-        PermissionSet held = PermissionSet.ofRules(heldRules);
-        PermissionSet wanted = PermissionSet.ofRules(wantedRules);
-        if (held.minus(wanted).isEmpty()) {
-            return heldRules;
+    private List<Rule> cut(List<Rule> held, List<List<Rule>> wanted) {
+        if (last.held.equals(held) && last.wanted.equals(wanted) && last.growth <= room) {
+            room -= last.growth;
+        } else {
+            long before = room;
+            Set<Rule> rules = new LinkedHashSet<>();
+            wanted.forEach(rules::addAll);
+            List<Rule> kept = common(held, rules);
+            last = new Cut(held, wanted, kept, before - room);
         }
-        List<Permission> both = new ArrayList<>(held.union(wanted).toList());
-        both.removeIf(permission -> !held.covers(permission) || !wanted.covers(permission));
-        return PermissionSet.of(both).toRules();
+        return last.kept;
+    }
+
+    /** Rule by rule, as the single permissions of a large one may be billions. */
+    private List<Rule> common(List<Rule> held, Set<Rule> wanted) {
+        List<Rule> kept = new ArrayList<>();
+        for (Rule rule : held) {
+            kept.addAll(wanted.contains(rule) ? List.of(rule) : stillWanted(rule, wanted));
+        }
+        return kept;
+    }
+
+    /** The rule, or else as many parts of it as there is room for. */
+    private List<Rule> stillWanted(Rule rule, Set<Rule> wanted) {
+        Set<Rule> parts = new LinkedHashSet<>();
+        long left = room + bytes(rule);
+        for (Rule other : wanted) {
+            Rule part = Overlap.of(rule, other);
+            if (part == null) {
+                continue;
+            }
+            if (isWhole(part, rule)) {
+                return List.of(rule);
+            }
+            long bytes = bytes(part);
+            if (bytes <= left && parts.add(part)) {
+                left -= bytes;
+            }
+        }
+        room = left;
+        return List.copyOf(parts);
+    }
+
+    /** With its comma. */
+    private static long bytes(Rule rule) {
+        return Manifests.bytes(List.of(rule)) - 1;
+    }
+
+    private static boolean isWhole(Rule part, Rule rule) {
+        return hasAll(part.verbs(), rule.verbs())
+                && hasAll(part.apiGroups(), rule.apiGroups())
+                && hasAll(part.resources(), rule.resources())
+                && hasAll(part.nonResourceUrls(), rule.nonResourceUrls())
+                && part.resourceNames().size() == rule.resourceNames().size();
+    }
+
+    private static boolean hasAll(List<String> entries, List<String> others) {
+        return new HashSet<>(entries).containsAll(others);
     }
 
     private static List<Binding> bindings(Contents held, Contents asked, Set<ObjectId> lost) {

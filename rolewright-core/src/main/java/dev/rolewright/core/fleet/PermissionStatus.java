@@ -51,8 +51,7 @@ public record PermissionStatus(List<Condition> conditions, Map<ObjectId, Conditi
 
     /** Whether it already gives that summary of a permission's problems. */
     public boolean tells(String summary) {
-        String message = StatusDraft.clipped(summary);
-        return conditions.stream().anyMatch(condition -> condition.message().equals(message));
+        return conditions.stream().anyMatch(condition -> condition.message().equals(summary));
     }
 
     /** As maps, lists, strings and numbers. */

@@ -7,15 +7,21 @@ import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Who would gain or lose what on one managed cluster, if its works were brought to their desired contents. */
 public final class Preview {
+    /** Single permissions, of one role. */
+    private static final int MOST_COMPARED = 200_000;
+
     /**
      * One subject's gain or loss.
      *
@@ -42,8 +48,8 @@ public final class Preview {
             }
         }
 
-        PermissionSet permissions(ObjectId role) {
-            return PermissionSet.ofRules(rules.getOrDefault(role, List.of()));
+        List<Rule> rulesOf(ObjectId role) {
+            return rules.getOrDefault(role, List.of());
         }
     }
 
@@ -78,18 +84,34 @@ public final class Preview {
     }
 
     private static void addSurplus(State one, State other, boolean isGain, List<Change> changes) {
-        Map<ObjectId, List<Rule>> surplus = new HashMap<>();
+        Map<ObjectId, List<String>> surplus = new HashMap<>();
         one.ties.forEach((tie, permission) -> {
             String role = tie.role().kind() + " " + tie.role().name() + " " + tie.scope();
             if (!other.ties.containsKey(tie)) {
                 changes.add(new Change(tie.subject(), isGain, role, permission));
                 return;
             }
-            for (Rule rule : surplus.computeIfAbsent(
-                    tie.role(),
-                    id -> one.permissions(id).minus(other.permissions(id)).toRules())) {
+            for (String rule : surplus.computeIfAbsent(tie.role(), id -> surplus(one.rulesOf(id), other.rulesOf(id)))) {
                 changes.add(new Change(tie.subject(), isGain, rule + " through " + role, permission));
             }
         });
+    }
+
+    private static List<String> surplus(List<Rule> rules, List<Rule> others) {
+        Set<Rule> changed = new LinkedHashSet<>(rules);
+        others.forEach(changed::remove);
+        if (changed.isEmpty()) {
+            return List.of();
+        }
+        if (count(changed) + count(others) > MOST_COMPARED) {
+            return List.of("whatever differs in rules that are too large to compare,");
+        }
+        return PermissionSet.ofRules(changed).minus(PermissionSet.ofRules(others)).toRules().stream()
+                .map(Rule::toString)
+                .toList();
+    }
+
+    private static double count(Collection<Rule> rules) {
+        return rules.stream().mapToDouble(Rule::permissionCount).sum();
     }
 }

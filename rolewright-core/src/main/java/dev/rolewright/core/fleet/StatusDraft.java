@@ -79,17 +79,22 @@ final class StatusDraft {
 
     private void validate(String kind, Set<ObjectId> ids, Work work) {
         List<String> missing = new ArrayList<>();
+        List<String> unknown = new ArrayList<>();
         for (ObjectId id : ids) {
             Work.Result result = work.results().get(id);
-            if (id.kind().equals(kind) && (result == null || !result.isAvailable())) {
-                missing.add((id.scope().isCluster() ? "" : id.scope().field() + "/") + id.name());
+            String available = result == null ? "" : result.available();
+            if (id.kind().equals(kind) && !available.equals("True")) {
+                String name = (id.scope().isCluster() ? "" : id.scope().field() + "/") + id.name();
+                (available.equals("False") ? missing : unknown).add(name);
             }
         }
         String type = "Validate" + kind + "sExist";
-        if (missing.isEmpty()) {
-            set(type, "True", "All" + kind + "sFound", "Every " + kind + " is on the managed cluster");
-        } else {
+        if (!missing.isEmpty()) {
             set(type, "False", kind + "sNotFound", "Not found on the managed cluster: " + String.join(", ", missing));
+        } else if (!unknown.isEmpty()) {
+            set(type, "Unknown", kind + "sNotChecked", "The agent has yet to look for: " + String.join(", ", unknown));
+        } else {
+            set(type, "True", "All" + kind + "sFound", "Every " + kind + " is on the managed cluster");
         }
     }
 

@@ -40,8 +40,12 @@ public record Work(
         }
     }
 
-    /** The agent's verdict on one object. */
-    public record Result(@Nullable Condition applied, boolean isAvailable) {
+    /**
+     * The agent's verdict on one object.
+     *
+     * @param available "True" or "False" once the agent has looked for it, which it does only after applying the work
+     */
+    public record Result(@Nullable Condition applied, String available) {
         boolean refusesRoleRef() {
             return applied != null && !applied.isTrue() && applied.message().contains("cannot change roleRef");
         }
@@ -73,7 +77,7 @@ public record Work(
                     Manifests.id(resource.text("kind"), resource),
                     new Result(
                             Condition.find("Applied", manifest.get("conditions")),
-                            available != null && available.isTrue()));
+                            available == null ? "" : available.status()));
         }
         return Map.copyOf(results);
     }
@@ -85,6 +89,11 @@ public record Work(
 
     public boolean hasRefusedRoleRef() {
         return results.values().stream().anyMatch(Result::refusesRoleRef);
+    }
+
+    /** If not, it {@link #belongsTo} no permission. */
+    public boolean mayBeAPermissions() {
+        return owner.kind().isEmpty() ? isExact : owner.kind().equals(ClusterPermission.KIND);
     }
 
     /** Whether that permission may write it: it is the owner, or this is its work with the owner reference lost. */

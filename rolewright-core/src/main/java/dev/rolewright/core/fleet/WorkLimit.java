@@ -1,5 +1,6 @@
 package dev.rolewright.core.fleet;
 
+import dev.rolewright.core.model.ObjectId;
 import java.util.Optional;
 
 /**
@@ -14,6 +15,9 @@ public record WorkLimit(long manifestBytes) {
     private static final long STORED_BYTES = 1500 * 1024;
     private static final long REPORT_BYTES = 660;
 
+    /** A role that is only looked for has an entry in {@code manifestConfigs} besides. */
+    private static final long CONFIG_BYTES = 170;
+
     /** In which way those contents are too large, if they are. */
     Optional<String> excess(Contents contents) {
         long bytes = Manifests.bytes(contents);
@@ -21,10 +25,31 @@ public record WorkLimit(long manifestBytes) {
             return Optional.of(
                     "its manifests take " + bytes + " bytes, and the size limit of a work is " + manifestBytes);
         }
-        if (bytes + REPORT_BYTES * contents.size() > STORED_BYTES) {
+        if (bytes + besideManifests(contents) > STORED_BYTES) {
             return Optional.of(
                     "its " + contents.size() + " objects and their status exceed the size limit of the hub's storage");
         }
         return Optional.empty();
+    }
+
+    /** How many bytes the manifests of those contents may grow by. */
+    long room(Contents contents) {
+        return Math.max(
+                0, Math.min(manifestBytes, STORED_BYTES - besideManifests(contents)) - Manifests.bytes(contents));
+    }
+
+    private static long besideManifests(Contents contents) {
+        long bytes = 0;
+        for (ObjectId id : contents.written()) {
+            bytes += REPORT_BYTES + naming(id);
+        }
+        for (ObjectId id : contents.checked()) {
+            bytes += REPORT_BYTES + CONFIG_BYTES + 2 * naming(id);
+        }
+        return bytes;
+    }
+
+    private static long naming(ObjectId id) {
+        return id.name().length() + (long) id.scope().field().length();
     }
 }
