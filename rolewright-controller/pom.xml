@@ -54,7 +54,7 @@
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <artifactId>kubernetes-httpclient-okhttp</artifactId>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>

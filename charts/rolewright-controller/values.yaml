@@ -15,9 +15,6 @@ extraArgs: []
 # /healthz, /readyz and /metrics.
 port: 8286
 
-# Set on a hub that has the NilExecutorValidating feature gate, whose webhook asks for execute-as.
-executeAs: false
-
 resources:
   requests:
     cpu: 25m

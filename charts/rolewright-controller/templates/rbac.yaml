@@ -24,11 +24,11 @@ rules:
   - apiGroups: [work.open-cluster-management.io]
     resources: [manifestworks]
     verbs: [list, watch, create, update, delete]
-  {{- if .Values.executeAs }}
+  # With the NilExecutorValidating feature gate, the webhook asks for this on behalf of a work that names no executor.
   - apiGroups: [work.open-cluster-management.io]
     resources: [manifestworks]
+    resourceNames: ["system:serviceaccount::klusterlet-work-sa"]
     verbs: [execute-as]
-  {{- end }}
   - apiGroups: [cluster.open-cluster-management.io]
     resources: [managedclusters]
     verbs: [list, watch]

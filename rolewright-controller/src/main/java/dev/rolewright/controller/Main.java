@@ -8,7 +8,6 @@ import dev.rolewright.core.finding.CannotRun;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -20,21 +19,11 @@ public final class Main {
     private static final int COULD_NOT_RUN = 2;
     private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(20);
 
-    private static final List<String> CIPHER_SUITES = List.of(
-            "TLS_CHACHA20_POLY1305_SHA256",
-            "TLS_AES_128_GCM_SHA256",
-            "TLS_AES_256_GCM_SHA384",
-            "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256",
-            "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256",
-            "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
-            "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
-            "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384",
-            "TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384");
-
     private Main() {}
 
     public static void main(String[] arguments) {
         tuneLibraries();
+        HubApi.warmUp();
         CompletableFuture<Void> stop = new CompletableFuture<>();
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -55,16 +44,8 @@ public final class Main {
 
     /** Each of these is read once, at first use, and gives way to the user's own setting. */
     private static void tuneLibraries() {
-        Map.of(
-                        // With two cores or fewer there is no common pool, and the JDK's client starts a thread for
-                        // every response.
-                        "java.util.concurrent.ForkJoinPool.common.parallelism", "4",
-                        // Without the optimising compiler, which costs this process more than it gains, AES-GCM is the
-                        // slower cipher.
-                        "jdk.tls.client.cipherSuites", String.join(",", CIPHER_SUITES),
-                        "JAVA_OPERATOR_SDK_USE_MDC", "false",
-                        "picocli.disable.closures", "true")
-                .forEach(System.getProperties()::putIfAbsent);
+        System.getProperties().putIfAbsent("JAVA_OPERATOR_SDK_USE_MDC", "false");
+        System.getProperties().putIfAbsent("picocli.disable.closures", "true");
     }
 
     /** Runs until {@code stop} completes, and returns the exit status. */

@@ -1,6 +1,7 @@
 package dev.rolewright.controller;
 
 import dev.rolewright.controller.hub.HubApi;
+import dev.rolewright.controller.hub.PermissionResource;
 import dev.rolewright.core.fleet.ClusterPermission;
 import dev.rolewright.core.fleet.WorkLimit;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -52,7 +53,7 @@ final class Term implements AutoCloseable {
                 settings -> settings
                         // A change to the status alone counts too, so that one made by someone else is put right.
                         .withGenerationAware(false)
-                        .withInformerListLimit(HubApi.PAGE)
+                        .withInformerListLimit(HubApi.pageSize(PermissionResource.class))
                         .withRetry(new GenericRetry()
                                 .setInitialInterval(250)
                                 .setIntervalMultiplier(2)

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the controller refuses to start with. None of these runs reaches a server. */
 class StartTest {
@@ -31,6 +32,9 @@ class StartTest {
             {tokenFile: token.txt}                                       | tokenFile
             {token: s3cr3t, exec: {command: /bin/true}}                  | both an exec plugin
             {exec: {apiVersion: v1, command: /bin/false}}                | anonymously
+            {exec: {command: /bin/true, args: [--secret=s3cr3t$x]}}      | changed by a shell
+            {exec: {command: /bin/true, args: ["a&b"]}}                  | changed by a shell
+            {token: "s3cr3t\\n"}                                          | line break
             {token: [s3cr3t                                              | cannot be read
             null                                                         | has no user
             """)
@@ -38,6 +42,15 @@ class StartTest {
         assertThat(refusal("--kubeconfig", kubeconfig(user).toString()))
                 .contains(cause)
                 .doesNotContain(TOKEN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"http://", ""})
+    void aTokenIsNeverSentInTheClear(String scheme) throws IOException {
+        Path file = kubeconfig("{token: s3cr3t}");
+        Files.writeString(file, Files.readString(file).replace("https://", scheme));
+
+        assertThat(refusal("--dry-run", "--kubeconfig=" + file)).contains("unencrypted");
     }
 
     @Test

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * or by a replica that has lost its lease, is refused by the server.
  */
 public final class HubWriter {
-    private static final String OPTIONS = "?fieldManager=rolewright";
+    /** Validating fields would only cost the server time, for warnings that nobody reads. */
+    private static final String OPTIONS = "?fieldManager=rolewright&fieldValidation=Ignore";
+
     private static final String PERMISSION_VERSION = ClusterPermission.GROUP + "/" + ClusterPermission.VERSION;
 
     /** Bad request, forbidden, no such CRD, too large, invalid; and what webhooks and etcd's size limit give. */

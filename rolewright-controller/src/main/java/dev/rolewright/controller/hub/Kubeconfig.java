@@ -54,6 +54,9 @@ public final class Kubeconfig {
         } catch (KubernetesClientException e) {
             throw refusal(paths, "its credentials cannot be loaded: " + HubApi.rootMessage(e), ADVICE);
         }
+        // fabric8 takes the proxy's own scheme for that of the servers which it is meant for.
+        String proxy = isSet(config.getHttpsProxy()) ? config.getHttpsProxy() : config.getHttpProxy();
+        config.setHttpsProxy(proxy);
         if (user.getExec() != null && config.getAutoOAuthToken() == null && config.getClientCertData() == null) {
             throw refusal(
                     paths, "its exec plugin failed or wrote to stderr, so requests would go out anonymously", ADVICE);
@@ -90,20 +93,33 @@ public final class Kubeconfig {
                 .map(NamedContext::getContext)
                 .findFirst()
                 .orElseThrow(() -> refusal(paths, "it has no current context", "run `kubectl config use-context`"));
-        boolean hasServer = files.stream()
+        String server = files.stream()
                 .flatMap(file -> each(file.getClusters()))
-                .anyMatch(named -> Objects.equals(context.getCluster(), named.getName())
-                        && named.getCluster() != null
-                        && isSet(named.getCluster().getServer()));
-        if (!hasServer) {
-            throw refusal(paths, "its current context has no server", "run `kubectl config set-cluster`");
-        }
-        return files.stream()
+                .filter(named -> Objects.equals(context.getCluster(), named.getName()) && named.getCluster() != null)
+                .map(named -> Objects.requireNonNullElse(named.getCluster().getServer(), ""))
+                .findFirst()
+                .filter(Kubeconfig::isSet)
+                .orElseThrow(
+                        () -> refusal(paths, "its current context has no server", "run `kubectl config set-cluster`"));
+        AuthInfo user = files.stream()
                 .flatMap(file -> each(file.getUsers()))
                 .filter(named -> Objects.equals(context.getUser(), named.getName()) && named.getUser() != null)
                 .map(NamedAuthInfo::getUser)
                 .findFirst()
                 .orElseThrow(() -> refusal(paths, "its current context has no user", ADVICE));
+        checkEncrypted(server, user, paths);
+        return user;
+    }
+
+    /** kubectl never sends credentials in the clear. fabric8 does, also when a handshake with a bare host fails. */
+    private static void checkEncrypted(String server, AuthInfo user, String paths) {
+        boolean hasToken = isSet(user.getToken()) || user.getExec() != null || user.getAuthProvider() != null;
+        if (!server.startsWith("https://") && (hasToken || !server.startsWith("http://"))) {
+            throw refusal(
+                    paths,
+                    "its server does not begin with https://, so credentials could go out unencrypted",
+                    "run `kubectl config set-cluster NAME --server=https://...`");
+        }
     }
 
     private static void checkSupported(AuthInfo user, String paths) {
@@ -131,6 +147,21 @@ public final class Kubeconfig {
                     "its user has both an exec plugin and credentials, and kubectl would pick the other",
                     ADVICE);
         }
+        if (user.getExec() != null && each(user.getExec().getArgs()).anyMatch(Kubeconfig::isShellSyntax)) {
+            throw refusal(
+                    paths,
+                    "an argument of its exec plugin would be changed by a shell",
+                    "call the plugin from a script");
+        }
+        if (isSet(user.getToken()) && !user.getToken().matches("[ -~]+")) {
+            throw refusal(paths, "its token has a line break or a character that is not ASCII", ADVICE);
+        }
+    }
+
+    /** fabric8 runs a plugin through sh, and puts double quotes around an argument that has a space or a quote. */
+    private static boolean isShellSyntax(String argument) {
+        boolean isQuoted = argument.matches("(?s).*[ \"'].*");
+        return argument.matches(isQuoted ? "(?s).*[$`\\\\].*" : "(?s)|[#~].*|.*[$`\\\\;&|<>()\\s].*");
     }
 
     private static boolean defines(io.fabric8.kubernetes.api.model.Config file, AuthInfo user) {
@@ -141,7 +172,7 @@ public final class Kubeconfig {
         return list == null ? Stream.empty() : list.stream();
     }
 
-    private static boolean isSet(@Nullable String value) {
+    static boolean isSet(@Nullable String value) {
         return value != null && !value.isEmpty();
     }
 

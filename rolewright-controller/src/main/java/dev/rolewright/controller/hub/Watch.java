@@ -137,7 +137,7 @@ final class Watch<R extends HubResource> extends AbstractEventSource<R, Permissi
                 .resources(version)
                 .inAnyNamespace()
                 .withFields(fields)
-                .withLimit(HubApi.PAGE)
+                .withLimit(HubApi.pageSize(version))
                 .runnableInformer(0);
         fresh.addIndexers(Map.of(INDEX, keys::apply));
         fresh.exceptionHandler((started, failure) -> started);
