@@ -252,6 +252,19 @@ class DiffCommandTest {
     }
 
     @Test
+    void markdownThatIsCutHasNoEmptyTables() {
+        Rbac many = new Rbac();
+        for (int i = 0; i < 400; i++) {
+            many.admin("user-" + i);
+        }
+        String page = diff(holding("get core pods"), many, "-o", "markdown").out();
+        assertThat(page)
+                .contains("more rows do not fit")
+                .doesNotContain("--- |\n\n")
+                .hasSizeLessThan(65_536);
+    }
+
+    @Test
     @RequiresControlPlane
     void showsWhatApplyingWouldChange() {
         ControlPlane plane = ControlPlane.shared();

@@ -8,8 +8,10 @@ import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
@@ -20,16 +22,16 @@ import org.jspecify.annotations.Nullable;
  * answers are kept, since a catch-all group may be bound in thousands and is asked about for each of its members.
  */
 final class OwnRights {
-    private final List<RuleList> clusterWide = new ArrayList<>(0);
-    private final SortedMap<Scope, List<RuleList>> byNamespace = new TreeMap<>();
+    private final Set<RuleList> clusterWide = new LinkedHashSet<>();
+    private final SortedMap<Scope, Set<RuleList>> byNamespace = new TreeMap<>();
     private final Map<Rule, List<Access.Kept>> answers = new HashMap<>();
-    private @Nullable Map<List<RuleList>, List<Scope>> namespacesByRules;
+    private @Nullable Map<Set<RuleList>, List<Scope>> namespacesByRules;
 
     OwnRights(RuleList.Pool pool, Subject subject, List<Binding> bindings) {
         for (Binding binding : bindings) {
-            List<RuleList> lists = binding.scope().isCluster()
+            Set<RuleList> lists = binding.scope().isCluster()
                     ? clusterWide
-                    : byNamespace.computeIfAbsent(binding.scope(), absent -> new ArrayList<>(2));
+                    : byNamespace.computeIfAbsent(binding.scope(), absent -> new LinkedHashSet<>(4));
             if (subject.isCatchAll() && binding.metadata().isBuiltIn()) {
                 addStockApart(pool.policy.rulesInForce(binding.roleId()), lists);
             } else {
@@ -38,7 +40,7 @@ final class OwnRights {
         }
     }
 
-    private static void addStockApart(List<SourcedRule> rules, List<RuleList> into) {
+    private static void addStockApart(List<SourcedRule> rules, Set<RuleList> into) {
         List<Rule> stock = new ArrayList<>();
         List<Rule> added = new ArrayList<>();
         for (SourcedRule rule : rules) {
@@ -48,9 +50,15 @@ final class OwnRights {
         into.add(new RuleList(added, false));
     }
 
+    /** Whether the very same rules are bound, as they are after a binding or role has only been renamed. */
+    boolean has(RuleList rules, Scope scope) {
+        return clusterWide.contains(rules)
+                || byNamespace.getOrDefault(scope, Set.of()).contains(rules);
+    }
+
     /** Adds the lists that apply at that scope and may have something in common with {@code wanted}. */
     void addOverlapping(RuleList wanted, Scope scope, List<RuleList> into) {
-        for (List<RuleList> lists : List.of(clusterWide, byNamespace.getOrDefault(scope, List.of()))) {
+        for (Set<RuleList> lists : List.of(clusterWide, byNamespace.getOrDefault(scope, Set.of()))) {
             for (RuleList held : lists) {
                 if (held.mayOverlap(wanted)) {
                     into.add(held);
@@ -64,11 +72,11 @@ final class OwnRights {
      *
      * @param common what such a rule has in common with all that one namespace gives
      */
-    List<Access.Kept> inNamespaces(Rule wide, BiFunction<Rule, List<RuleList>, List<Rule>> common) {
+    List<Access.Kept> inNamespaces(Rule wide, BiFunction<Rule, Set<RuleList>, List<Rule>> common) {
         return byNamespace.isEmpty() ? List.of() : answers.computeIfAbsent(wide, absent -> search(wide, common));
     }
 
-    private List<Access.Kept> search(Rule wide, BiFunction<Rule, List<RuleList>, List<Rule>> common) {
+    private List<Access.Kept> search(Rule wide, BiFunction<Rule, Set<RuleList>, List<Rule>> common) {
         Map<Rule, List<Scope>> found = new LinkedHashMap<>();
         namespacesByRules().forEach((lists, namespaces) -> {
             for (Rule rule : common.apply(wide, lists)) {
@@ -83,10 +91,10 @@ final class OwnRights {
         return kept;
     }
 
-    private Map<List<RuleList>, List<Scope>> namespacesByRules() {
+    private Map<Set<RuleList>, List<Scope>> namespacesByRules() {
         if (namespacesByRules == null) {
             namespacesByRules = new LinkedHashMap<>();
-            for (Map.Entry<Scope, List<RuleList>> local : byNamespace.entrySet()) {
+            for (Map.Entry<Scope, Set<RuleList>> local : byNamespace.entrySet()) {
                 namespacesByRules
                         .computeIfAbsent(local.getValue(), absent -> new ArrayList<>())
                         .add(local.getKey());

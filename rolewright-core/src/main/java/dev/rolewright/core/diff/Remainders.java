@@ -10,11 +10,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Rules less rules. The same roles meet again in namespace after namespace, so every result is kept. */
 final class Remainders {
     /** What is left of a role, and whether that is all of it. */
-    record Left(List<Access.Part> parts, boolean isWhole) {}
+    record Left(List<Access.Part> parts, boolean isWhole) {
+        static final Left NOTHING = new Left(List.of(), false);
+    }
 
     private final ApiCatalog catalog;
     private final Map<List<Object>, Left> ofRoles = new HashMap<>();
@@ -80,7 +83,7 @@ final class Remainders {
     }
 
     /** What RoleBindings to those roles give of a rule. They give no nodes or URLs, even where they name them. */
-    List<Rule> keptByRoleBindings(Rule wide, List<RuleList> roles) {
+    List<Rule> keptByRoleBindings(Rule wide, Set<RuleList> roles) {
         long filter = Overlap.filter(wide);
         List<Rule> candidates = new ArrayList<>(0);
         for (RuleList role : roles) {

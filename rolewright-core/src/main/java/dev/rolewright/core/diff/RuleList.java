@@ -19,10 +19,12 @@ final class RuleList {
     static final class Pool {
         final Policy policy;
         private final Map<ObjectId, RuleList> byRole = new HashMap<>();
-        private final Map<List<Rule>, RuleList> byRules = new HashMap<>();
+        private final Map<List<Rule>, RuleList> byRules;
 
-        Pool(Policy policy) {
+        /** @param byRules the instances, which pools may share */
+        Pool(Policy policy, Map<List<Rule>, RuleList> byRules) {
             this.policy = policy;
+            this.byRules = byRules;
         }
 
         RuleList of(ObjectId role) {

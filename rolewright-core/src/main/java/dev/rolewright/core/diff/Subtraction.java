@@ -4,6 +4,7 @@ import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
@@ -25,8 +26,9 @@ final class Subtraction {
     private final Map<Subject, OwnRights> ofGroups = new HashMap<>();
 
     private Subtraction(Policy minuend, Policy subtrahend, Set<Subject> asked) {
-        this.minuend = new RuleList.Pool(minuend);
-        this.subtrahend = new RuleList.Pool(subtrahend);
+        Map<List<Rule>, RuleList> lists = new HashMap<>();
+        this.minuend = new RuleList.Pool(minuend, lists);
+        this.subtrahend = new RuleList.Pool(subtrahend, lists);
         heldBindings =
                 bySubject(subtrahend.snapshot().bindings(), subject -> subject.isGroup() || asked.contains(subject));
         remainders = new Remainders(subtrahend.snapshot().catalog());
@@ -107,6 +109,9 @@ final class Subtraction {
     private Remainders.Left minus(RuleList role, Scope scope, List<OwnRights> held) {
         List<RuleList> overlapping = new ArrayList<>();
         for (OwnRights rights : held) {
+            if (rights.has(role, scope)) {
+                return Remainders.Left.NOTHING;
+            }
             rights.addOverlapping(role, scope, overlapping);
         }
         Remainders.Left left = remainders.of(role, scope.isCluster(), overlapping);

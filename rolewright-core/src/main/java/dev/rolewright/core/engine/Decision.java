@@ -6,10 +6,10 @@ import java.util.List;
 
 /** The answer to one request, with what it rests on. */
 public sealed interface Decision {
-    /** Each grant allows the request by itself. There may be none for a member of {@code system:masters} */
+    /** Each grant allows the request by itself. There may be none for a member of {@code system:masters}. */
     record Allowed(List<Grant> grants) implements Decision {}
 
-    /** Nothing allows it. Dangling are the bindings that would apply, but name a role that does not exist */
+    /** Nothing allows it. Dangling are the bindings that would apply, but name a role that does not exist. */
     record Denied(List<Binding> dangling) implements Decision {}
 
     /** Nothing that could be read allows the request, but something that could not be read might. */

@@ -28,7 +28,7 @@ public final class Escalation {
         ROLE_NOT_FOUND
     }
 
-    /** The outcome, and what the writer must also hold, at the object's scope, for the write to pass */
+    /** The outcome, and what the writer must also hold, at the object's scope, for the write to pass. */
     public record Verdict(Outcome outcome, PermissionSet missing) {
         private static final Verdict PERMITTED = new Verdict(Outcome.PERMITTED, PermissionSet.EMPTY);
 
