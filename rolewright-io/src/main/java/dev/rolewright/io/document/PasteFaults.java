@@ -27,6 +27,8 @@ public final class PasteFaults {
                     "\\A\\s*+\\d++[\t |│:]++\\S.*+\\R *+\\d++[\t |│:]|^ *+\\d++ │",
                     "This holds line numbers. Copy it again without them."),
             new Fault(
+                    "(?:^ *+|[,{\\[] ++)(?://|/\\*) ", "Neither JSON nor YAML has // or /* comments. Take them away."),
+            new Fault(
                     "^\\S{0,80}[$%>❯➜] .{0,80}?\\b(?:kubectl|oc|helm) ",
                     "This holds a shell's prompt and command. Take that line away."));
 

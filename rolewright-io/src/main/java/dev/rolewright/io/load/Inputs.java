@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param namespace for objects that name none; null if the user gave none
  * @param charts for every chart among the paths
  * @param remoteBases whether kustomize may fetch what a kustomization names by address
- * @param managedCluster whose ClusterPermissions count as grants; empty for the only cluster of a hub's objects, and null for none
+ * @param managedCluster whose ClusterPermissions count as grants; empty for the only cluster of a hub's objects, and
+ *     null or {@code hub} for none
  */
 public record Inputs(
         List<String> paths,

@@ -66,6 +66,8 @@ class DocumentsTest {
                 "no-break",
                 "     1\tapiVersion: v1\n     2\tmetadata:\n     3\t  name: a\n    10\tkind: Pod\n",
                 "line numbers",
+                "{\n  // note\n  \"a\": 1\n}",
+                "comments",
                 OBJECT + "  annotations: {note: " + "x".repeat(50) + "}\n" + "  labels:\n    a: " + "y".repeat(73)
                         + "\nyy\nspec: {}\n",
                 "wrapped at 80 columns");
