@@ -210,6 +210,18 @@ class AuditFormatsTest {
     }
 
     @Test
+    void refusesALogThatShowsNoOutcome() throws IOException {
+        assertThat(learn("").err()).contains("holds no audit event");
+        assertThat(learn(log(Event.of("list /api/v1/pods").stage("RequestReceived")))
+                        .err())
+                .contains("error[no-outcomes]");
+        Files.writeString(Files.createDirectory(folder.resolve("logs")).resolve("a.csv"), "@message\n");
+        Run run = Run.in(folder, "learn", "logs");
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.err()).contains("a.csv is CSV", "logs holds no audit event");
+    }
+
+    @Test
     void aLineTornAnywhereCostsThatEventAlone() {
         String torn = Event.of("update /api/v1/namespaces/a/configmaps/c")
                 .body("{'data':{'a':'}'}}")

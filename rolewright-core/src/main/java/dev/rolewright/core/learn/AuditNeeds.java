@@ -131,12 +131,12 @@ public final class AuditNeeds {
 
     private void add(Identity identity, Call call, Derived.Builder derived) {
         Request request = call.request();
-        Evidence seen = Evidence.observed(reason(call), call.first());
-        if (!call.manner().isRequest() && call.manner() != Manner.IMPERSONATION) {
-            seen = seen.implying(seen.reason());
-        }
-        Need need = Need.toUse(
-                identity, request.scope(), request.permission(), call.generated() ? seen.implying(GENERATED) : seen);
+        String reason = reason(call);
+        boolean logged = call.manner().isRequest() || call.manner() == Manner.IMPERSONATION;
+        Evidence observed = Evidence.observed(reason, call.first());
+        Evidence seen = logged ? observed : observed.implying(reason);
+        Evidence why = call.generated() ? seen.implying(logged ? GENERATED : reason + "; " + GENERATED) : seen;
+        Need need = Need.toUse(identity, request.scope(), request.permission(), why);
         for (Need each : call.generated() ? byNameIfGranted(need, call, seen) : List.of(need)) {
             derived.add(each);
             addCompanion(each, call.manner(), derived);

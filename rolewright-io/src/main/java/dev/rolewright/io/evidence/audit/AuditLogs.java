@@ -50,7 +50,8 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
         UsageTally tally = readInParallel(source, selection);
         List<Part> parts = source.all();
         List<Part> totals = totals(parts);
-        List<Finding> warnings = warnings(files, totals, paths);
+        List<Finding> warnings = warnings(files, totals);
+        requireOutcomes(totals, paths, warnings);
         Usage usage = tally.usage(position -> {
             Part part = parts.get(Part.indexOf(position));
             return new Origin.AtLine(part.file, part.firstLine + Part.lineOf(position));
@@ -117,31 +118,16 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
         for (Part part : parts) {
             if (part.fileIndex == totals.size()) {
                 totals.add(new Part(part.file, part.fileIndex, 0));
-                totals.get(part.fileIndex).start = part.start;
             }
-            Part total = totals.get(part.fileIndex);
-            part.firstLine = total.lines + 1;
-            if (total.damaged == 0 && part.damaged > 0) {
-                total.firstDamaged = part.firstLine + part.firstDamaged;
-            }
-            total.lines += part.lines;
-
-            total.events += part.events;
-            total.outcomes += part.outcomes;
-            total.damaged += part.damaged;
-            total.cutShort |= part.cutShort;
+            totals.get(part.fileIndex).append(part);
         }
         return totals;
     }
 
-    private static List<Finding> warnings(List<LogFile> files, List<Part> totals, List<String> paths) {
+    private static List<Finding> warnings(List<LogFile> files, List<Part> totals) {
         List<Finding> errors = new ArrayList<>();
         List<Finding> warnings = new ArrayList<>();
-        long events = 0;
-        long outcomes = 0;
         for (Part file : totals) {
-            events += file.events;
-            outcomes += file.outcomes;
             // A log that has just been rotated is empty.
             if (file.events == 0 && (!file.start.isBlank() || file.cutShort)) {
                 boolean named = files.get(file.fileIndex).named();
@@ -151,20 +137,31 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
                 warnings.add(damage(file));
             }
         }
-        if (errors.isEmpty() && events == 0) {
-            warnings.stream().limit(1).forEach(errors::add);
-            paths.forEach(path -> errors.add(notALog(Host.nameOf(path), "", Severity.ERROR)));
-        } else if (errors.isEmpty() && outcomes == 0) {
-            errors.add(Finding.error(
+        if (!errors.isEmpty()) {
+            throw new CannotRun(errors);
+        }
+        return warnings;
+    }
+
+    private static void requireOutcomes(List<Part> totals, List<String> paths, List<Finding> warnings) {
+        boolean hasEvents = false;
+        for (Part file : totals) {
+            if (file.outcomes > 0) {
+                return;
+            }
+            hasEvents |= file.events > 0;
+        }
+        if (hasEvents) {
+            throw new CannotRun(Finding.error(
                             "no-outcomes",
                             "the log has only RequestReceived events, which do not say what was allowed",
                             new Origin.AtLine(totals.get(0).file, 0))
                     .withHelp("Take ResponseComplete out of omitStages in the audit policy."));
         }
-        if (!errors.isEmpty()) {
-            throw new CannotRun(errors);
-        }
-        return warnings;
+        // What is wrong with a folder's first file is most likely wrong with all.
+        List<Finding> errors = new ArrayList<>(warnings.subList(0, Math.min(1, warnings.size())));
+        paths.forEach(path -> errors.add(notALog(Host.nameOf(path), "", Severity.ERROR)));
+        throw new CannotRun(errors);
     }
 
     private static Finding notALog(String name, String start, Severity severity) {

@@ -41,6 +41,20 @@ final class Part {
         return (int) position;
     }
 
+    /** Adds a file's next part to this sum of those before it, which numbers that part's lines. */
+    void append(Part next) {
+        next.firstLine = lines + 1;
+        if (damaged == 0 && next.damaged > 0) {
+            firstDamaged = next.firstLine + next.firstDamaged;
+        }
+        start = start.isEmpty() ? next.start : start;
+        lines += next.lines;
+        events += next.events;
+        outcomes += next.outcomes;
+        damaged += next.damaged;
+        cutShort |= next.cutShort;
+    }
+
     void damage(int line) {
         damaged++;
         firstDamaged = firstDamaged < 0 ? line : firstDamaged;
