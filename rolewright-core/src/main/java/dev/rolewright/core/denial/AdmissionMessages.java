@@ -41,7 +41,7 @@ final class AdmissionMessages {
     private static final Pattern UNAUTHORIZED =
             Pattern.compile("(?:\"kind\"+:\"+Status\".{0,80}|[Ff]ailedto(?:list|watch)"
                     + "(?:\\*v\\d|[a-z.]*/v\\d).{0,80}:|resourcelock[\\w./-]+:|(?:resource|lease)lock\"err=\"|ApiException:\\(401\\)Reason:|Errorfromserver\\("
-                    + "|KubernetesClientException.{0,300}|Kubernetesclusterunreachable:|(?:API|server)grouplist:)$");
+                    + "|KubernetesClientException.{0,300}|[Kk]ubernetesclusterunreachable:|(?:API|server)grouplist:)$");
 
     private static final int REACH = 400;
 
@@ -53,7 +53,9 @@ final class AdmissionMessages {
         boolean hasColon = cursor.take(":");
         Sighting sighting = new Sighting(Kind.INCOMPLETE, at, cursor.at());
         RefusedObject.before(passage, at, null).describe(sighting);
-        if (cursor.take("cannotsetblockOwnerDeletion")) {
+        // "In this case" the owner's kind is unknown to the server, and RBAC was not asked.
+        if (!cursor.copy().take("cannotsetblockOwnerDeletioninthiscase")
+                && cursor.take("cannotsetblockOwnerDeletion")) {
             // Older servers go on with the authorizer's own message, which tells more.
             return passage.find("finalizerson:User", at, at + REACH / 2) >= 0
                     ? null

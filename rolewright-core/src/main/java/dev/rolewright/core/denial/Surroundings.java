@@ -70,8 +70,8 @@ final class Surroundings {
             "update:failedtoupdate");
     private static final List<String> KUBECTL_APPLY =
             List.of("errorwhenretrievingcurrentconfiguration", "errorwhenapplyingpatch", "fromserverfor:");
-    private static final List<String> ANSIBLE =
-            List.of("failedtoretrieverequestedobject", "failedtocreateobject", "failedtopatchobject");
+    private static final List<String> ANSIBLE = List.of(
+            "failedtoretrieverequestedobject", "failedtocreateobject", "failedtopatchobject", "failedtoapplyobject");
 
     private static final List<String> DELEGATED_AUTH =
             List.of("unabletoauthenticatetherequest", "webhookauthenticator", "authenticationfailed", "metrics");
