@@ -17,14 +17,18 @@ import dev.rolewright.core.need.Needs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
-/** One pass over some needs: first repair what was meant, then add the least for the rest. */
+/** One try at some needs: first repair what was meant, then add the least for the rest. */
 final class Attempt {
+    private static final int MISTAKES_OF_A_REQUEST = 3;
+
     private final Policy written;
     private final RepairedPolicy repairing;
     private final Predicate<Metadata> mayEdit;
@@ -33,7 +37,12 @@ final class Attempt {
     private final List<Repair.Left> left = new ArrayList<>();
     private final Map<Identity, Set<Identity>> actors = new HashMap<>();
     private final SideAttempts sideAttempts;
+
+    /** The policy that is diagnosed. It may lack edits of roles that only the users in {@link #waiting} hold. */
+    private Policy seen;
+
     private Diagnoser diagnoser;
+    private final Set<String> waiting = new HashSet<>();
 
     /** Without {@code trustLog}, a need that rests on a log gets only what the manifests spell out. */
     Attempt(Policy policy, List<Need> wanted, List<Change> agreed, Predicate<Metadata> mayEdit, boolean trustLog) {
@@ -42,14 +51,13 @@ final class Attempt {
         written = policy;
         repairing = new RepairedPolicy(policy);
         agreed.forEach(repairing::add);
-        diagnoser = new Diagnoser(repairing.policy(), written);
+        seen = repairing.policy();
+        diagnoser = new Diagnoser(seen, written);
         sideAttempts = new SideAttempts(policy, wanted);
         needs = new ArrayList<>(wanted);
         // A binding made for a cluster-wide need serves the namespaced ones too, but not the reverse.
         needs.sort(Comparator.comparing(need -> !need.scope().isCluster()));
-        for (int i = 0; i < wanted.size(); i++) {
-            repairWhatWasMeant(i);
-        }
+        repairWhatWasMeant();
         needs.replaceAll(need -> actorsFor(need.identity()).stream()
                 .findFirst()
                 .map(need::withIdentity)
@@ -81,23 +89,55 @@ final class Attempt {
         return left;
     }
 
-    /** A request can suffer from several mistakes, each hidden by the one before; three rounds find those that occur. */
-    private void repairWhatWasMeant(int index) {
-        for (int round = 0; round < 3 && !Needs.isMet(repairing.policy(), needs.get(index)); round++) {
-            Need need = needs.get(index);
-            Diagnosis diagnosis = diagnoser.diagnose(need.identity(), need.request());
-            Remedy remedy = diagnosis.remedy();
-            if ((!remedy.spelledOut() && !isTrusted(need))
-                    || !sideAttempts.excess(need, diagnosis, repairing.policy()).isEmpty()) {
-                return;
+    /**
+     * A pass repairs one mistake of each user, as looking at the repaired policy costs as much as loading it. A request
+     * can suffer from several, each hidden by the one before.
+     */
+    private void repairWhatWasMeant() {
+        int[] repairs = new int[needs.size()];
+        List<Integer> open = IntStream.range(0, needs.size()).boxed().toList();
+        while (!open.isEmpty()) {
+            List<Integer> later = new ArrayList<>();
+            for (int index : open) {
+                String user = needs.get(index).identity().user();
+                if (waiting.contains(user) || (repair(index) && ++repairs[index] < MISTAKES_OF_A_REQUEST)) {
+                    later.add(index);
+                }
             }
-            Identity actor = remedy.actor();
-            if (actor != null) {
-                moveTo(actor, need, diagnosis);
-                needs.set(index, need.withIdentity(actor));
-            } else if (!apply(need, diagnosis)) {
-                return;
-            }
+            waiting.clear();
+            refresh();
+            open = later;
+        }
+    }
+
+    /** Returns whether the need, or the policy, has changed. */
+    private boolean repair(int index) {
+        Need need = needs.get(index);
+        if (Needs.isMet(seen, need)) {
+            return false;
+        }
+        Diagnosis diagnosis = diagnoser.diagnose(need.identity(), need.request());
+        Remedy remedy = diagnosis.remedy();
+        if ((!remedy.spelledOut() && !isTrusted(need))
+                || !sideAttempts.excess(need, diagnosis, seen).isEmpty()) {
+            return false;
+        }
+        Identity actor = remedy.actor();
+        if (actor != null) {
+            moveTo(actor, need, diagnosis);
+            needs.set(index, need.withIdentity(actor));
+        }
+        boolean changed = actor != null || apply(need, diagnosis);
+        if (changed) {
+            waiting.add(need.identity().user());
+        }
+        return changed;
+    }
+
+    private void refresh() {
+        if (!seen.equals(repairing.policy())) {
+            seen = repairing.policy();
+            diagnoser = new Diagnoser(seen, written);
         }
     }
 
@@ -118,6 +158,15 @@ final class Attempt {
         if (remedy.changes().isEmpty()) {
             return false;
         }
+        boolean permitted = remedy.changes().stream()
+                .allMatch(change -> mayMake(change, need.identity().subject()));
+        // Such an edit reaches nobody else, so there is nothing to weigh, and no other user's turn need wait for it.
+        if (permitted
+                && remedy.spelledOut()
+                && remedy.changes().stream().allMatch(Change.ReplaceRule.class::isInstance)) {
+            remedy.changes().forEach(repairing::add);
+            return true;
+        }
         Policy repaired = Policy.of(Changes.apply(repairing.policy().snapshot(), remedy.changes()));
         // A guess at what was meant is never worth the cluster, whoever would get it; the least rule will do.
         if (!remedy.spelledOut()
@@ -125,9 +174,7 @@ final class Attempt {
             return false;
         }
         List<Gain> gains = Gain.between(repairing.policy(), repaired);
-        if (remedy.changes().stream()
-                        .allMatch(change -> mayMake(change, need.identity().subject()))
-                && gains.stream().noneMatch(gain -> gain.subject().isCatchAll())) {
+        if (permitted && gains.stream().noneMatch(gain -> gain.subject().isCatchAll())) {
             make(remedy.changes());
             return true;
         }
@@ -158,12 +205,12 @@ final class Attempt {
     private boolean mayMake(Change change, Subject subject) {
         return change.isAllowedBy(mayEdit)
                 && (!(change instanceof Change.ReplaceRule edit)
-                        || new Ownership(repairing.policy()).reachesOnly(edit.role(), subject));
+                        || new Ownership(seen).reachesOnly(edit.role(), subject));
     }
 
     private void make(List<Change> changes) {
         changes.forEach(repairing::add);
-        diagnoser = new Diagnoser(repairing.policy(), written);
+        refresh();
     }
 
     private boolean isTrusted(Need need) {

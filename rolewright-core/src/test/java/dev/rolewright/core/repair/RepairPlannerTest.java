@@ -213,6 +213,54 @@ class RepairPlannerTest {
         assertThat(repair.left()).extracting(Repair.Left::need).containsExactlyInAnyOrderElementsOf(risky);
     }
 
+    @Test
+    void theMistakesOfSeveralUsersAreAllRepairedInPlace() {
+        List<Role> roles = new ArrayList<>();
+        List<Binding> bindings = new ArrayList<>();
+        List<Need> needs = new ArrayList<>();
+        for (String name : List.of("ann", "bob", "cy")) {
+            Role role = Role.of(
+                    WEB,
+                    name,
+                    List.of(
+                            Rule.of(List.of("get"), List.of(""), List.of("pod")),
+                            Rule.of(List.of("get"), List.of("core"), List.of("services"))));
+            roles.add(role);
+            bindings.add(Binding.of(WEB, name, role, List.of(Subject.user(name))));
+            Stream.of("pods", "services")
+                    .forEach(resource ->
+                            needs.add(need(WEB, "get", resource, LOG).withIdentity(Identity.of(name))));
+        }
+        Policy policy = Policy.of(Snapshot.of(roles, bindings));
+
+        Policy after = after(policy, RepairPlanner.DEFAULT.plan(policy, needs));
+
+        assertThat(after.snapshot().roles())
+                .hasSize(3)
+                .allSatisfy(role -> assertThat(role.rules())
+                        .containsExactly(
+                                Rule.of(List.of("get"), List.of(""), List.of("pods")),
+                                Rule.of(List.of("get"), List.of(""), List.of("services"))));
+    }
+
+    @Test
+    void whatTheSourceShowsForDefaultIsNotPutDownToANeighbour() {
+        Role role = Role.of(WEB, "app", List.of(Rule.of(List.of("list"), List.of(""), List.of("pods"))));
+        Policy policy = Policy.of(Snapshot.of(
+                        List.of(role), List.of(Binding.of(WEB, "app", role, List.of(APP.subject()))))
+                .withWorkloads(List.of(
+                        new Workload("Pod", Metadata.of(WEB, "app"), "app", Origin.none(), null, List.of()),
+                        new Workload("Pod", Metadata.of(WEB, "reports"), "default", Origin.none(), null, List.of()))));
+        Identity unnamed = Identity.serviceAccount("web", "default");
+        List<Need> needs = Stream.of("pods", "services")
+                .map(resource -> need(WEB, "list", resource, SOURCE).withIdentity(unnamed))
+                .toList();
+
+        assertThat(RepairPlanner.DEFAULT.plan(policy, needs).gains())
+                .extracting(Gain::subject)
+                .containsExactly(unnamed.subject());
+    }
+
     static IntStream seeds() {
         return IntStream.range(0, 400);
     }
