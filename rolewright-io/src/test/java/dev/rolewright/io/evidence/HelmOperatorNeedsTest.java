@@ -46,7 +46,7 @@ class HelmOperatorNeedsTest {
                 .containsExactly(
                         "pods: list",
                         "roles.rbac.authorization.k8s.io: create delete get list patch watch",
-                        "secrets: create delete get list update",
+                        "secrets: create delete get list update watch",
                         "shops.example.com: get list update watch",
                         "shops.example.com/status: update");
         assertThat(project.derive().notes()).anyMatch(note -> note.text().contains("also creates Ingress"));

@@ -85,6 +85,8 @@ public final class HelmOperatorNeeds {
                 objects.manifests().forEach(manifest -> rendered.add(manifest.kind()));
             }
             noteOptionalKinds(chart.get(), rendered, watch);
+            Evidence records = Evidence.inferred("the operator watches its release records", watch.origin());
+            operator.watched().forEach(scope -> operator.use(scope, Permission.of("watch", "", "secrets"), records));
         }
         operator.noteScope("each kind that a release holds");
     }
