@@ -33,6 +33,7 @@ final class Controller {
             double move,
             double singleMove,
             double floor,
+            double moveProcessor,
             int startWrites,
             int moveWrites,
             int restartWrites,
@@ -82,6 +83,16 @@ final class Controller {
                 large.move / usual.move,
                 tenfold);
         report.figure(
+                what + "its own processor time for that",
+                against(large.moveProcessor, "a tenth", usual.moveProcessor),
+                large.moveProcessor / usual.moveProcessor,
+                tenfold);
+        report.figure(
+                what + "its writes for that",
+                String.format(Locale.ROOT, "%,d; a tenth %,d", large.moveWrites, usual.moveWrites),
+                (double) large.moveWrites / usual.moveWrites,
+                tenfold);
+        report.figure(
                 what + "the floor",
                 against(large.floor, "a tenth", usual.floor),
                 large.floor / usual.floor,
@@ -102,10 +113,12 @@ final class Controller {
             Daemon first = start(bench, hub, size + "-first");
             double start = seconds(() -> {}, () -> hub.applied() == permissions);
             int startWrites = hub.writesWhenQuiet();
+            double startProcessor = processorSeconds(first);
             double move = seconds(
                     () -> hub.inParallel(clusters, cluster -> hub.moveAgent(cluster, "second")),
                     () -> hub.worksNaming("second") == permissions);
             int moveWrites = hub.writesWhenQuiet() - startWrites;
+            double moveProcessor = processorSeconds(first) - startProcessor;
             List<JsonNode> works = hub.works();
             double singleMove = singleMove(hub);
             double peak = peakMebibytes(first);
@@ -119,7 +132,16 @@ final class Controller {
                     () -> hub.inParallel(works, hub::writeAsControllerWould),
                     () -> hub.worksNaming("second") == 2 * permissions);
             return new Figures(
-                    permissions, start, move, singleMove, floor, startWrites, moveWrites, restartWrites, peak);
+                    permissions,
+                    start,
+                    move,
+                    singleMove,
+                    floor,
+                    moveProcessor,
+                    startWrites,
+                    moveWrites,
+                    restartWrites,
+                    peak);
         }
     }
 
@@ -155,6 +177,13 @@ final class Controller {
             LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
         }
         return (System.nanoTime() - start) / 1e9;
+    }
+
+    private static double processorSeconds(Daemon process) {
+        return ProcessHandle.of(process.pid())
+                .flatMap(handle -> handle.info().totalCpuDuration())
+                .map(time -> time.toMillis() / 1000.0)
+                .orElse(Double.NaN);
     }
 
     /** NaN on a system without /proc. */
