@@ -40,6 +40,14 @@ class SavedFilesTest {
     }
 
     @Test
+    void aLinkToNothingInAFolderIsNotPassedOver() throws IOException {
+        Path link = Files.createSymbolicLink(example("first-denial").resolve("more.yaml"), Path.of("gone.yaml"));
+        assertThat(run("risks -f .").err()).contains("cannot read more.yaml: no such file");
+        Files.createSymbolicLink(folder.resolve("gone.yaml"), link.getFileName());
+        assertThat(run("risks -f .").err()).contains("cannot read more.yaml: Too many levels");
+    }
+
+    @Test
     void aHiddenManifestCountsAsItDoesForKubectl() throws IOException {
         Files.move(example("first-denial").resolve("manifests.yaml"), folder.resolve(".rbac.yaml"));
         Folders.write(folder.resolve("._rbac.yaml"), "\0\5\26\7");
@@ -52,9 +60,16 @@ class SavedFilesTest {
     @Requires("kustomize")
     void whatKustomizeDropsOfUtf16IsNamed() throws IOException {
         asPowerShellSaves(example("kustomization").resolve("base/deployment.yaml"));
-        assertThat(run("risks -f .").status()).isZero();
+        Run clean = run("explain log.txt -f .");
+        assertThat(clean.err()).doesNotContain("utf-16");
         asPowerShellSaves(folder.resolve("base/rbac.yaml"));
-        assertThat(run("risks -f .").err()).contains("all but the first object", "base/rbac.yaml:7");
+        Run run = run("explain log.txt -f .");
+        assertThat(run.out()).contains("wrong-resource-name").isEqualTo(clean.out());
+        assertThat(run.err()).contains("warning[utf-16]", "all but the first object", "base/rbac.yaml:7");
+        assertThat(run("fix log.txt -f . --write").status()).isZero();
+        assertThat(Files.readString(folder.resolve("base/rbac.yaml"), UTF_16LE))
+                .startsWith("\uFEFF")
+                .contains("[configmaps]\r\n");
     }
 
     @Test

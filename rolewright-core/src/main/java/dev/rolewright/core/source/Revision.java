@@ -36,11 +36,12 @@ public final class Revision {
         return after;
     }
 
-    /** What was cut out at either end of the edit's span stays outside it, and on its own line. */
+    /** What was cut out at either end of the edit's span stays outside it, and on its own line or last. */
     public TextEdit inBefore(TextEdit edit) {
         Span span = edit.span();
         boolean beginsLine = span.start() == 0 || after.text().charAt(span.start() - 1) == '\n';
-        int start = offsetBefore(span.start(), !beginsLine);
+        boolean endsText = span.start() == after.text().length();
+        int start = offsetBefore(span.start(), !beginsLine && !endsText);
         int end = Math.max(start, offsetBefore(span.end(), false));
         return new TextEdit(before.span(start, end), edit.replacement());
     }

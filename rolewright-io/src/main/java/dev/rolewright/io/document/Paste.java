@@ -24,6 +24,9 @@ public final class Paste {
     /** Marks show near the start or on the last line, so a large file need not be searched through. */
     private static final int SEARCHED_CHARS = 64 * 1024;
 
+    /** Helm prints this and a digest above a chart from a registry, and the two lines happen to be YAML. */
+    private static final String PULLED = "Pulled";
+
     private record Step(PasteMark mark, Revision revision) {
         Span firstMark() {
             return revision.edits().get(0).span();
@@ -46,7 +49,7 @@ public final class Paste {
 
     /** Empty if the text is sound as it is, or would not be without its marks either. */
     public static Optional<Paste> of(SourceText saved) {
-        if (!mayBePasted(saved.text())) {
+        if (!mayBePasted(saved)) {
             return Optional.empty();
         }
         List<Step> steps = new ArrayList<>();
@@ -107,15 +110,37 @@ public final class Paste {
         return c <= ' ' ? c != '\033' : c > '~' && NO_BREAK.indexOf(c) >= 0;
     }
 
+    static boolean isBlank(Span span) {
+        return span.start() + indentOf(span) == span.end();
+    }
+
+    static int indentOf(Span span) {
+        int at = span.start();
+        while (at < span.end() && isBlank(span.source().text().charAt(at))) {
+            at++;
+        }
+        return at - span.start();
+    }
+
+    /** That of the first line with text. What is indented further may be part of a value, such as a script. */
+    static int marginOf(SourceText source) {
+        int first = indentOf(source.span(0, source.text().length()));
+        return first - (source.text().lastIndexOf('\n', first) + 1);
+    }
+
     /** All that a clean text costs: no pattern is compiled, and nothing is parsed. */
-    private static boolean mayBePasted(String text) {
+    private static boolean mayBePasted(SourceText source) {
+        String text = source.text();
         String head = text.substring(0, Math.min(text.length(), SEARCHED_CHARS));
         for (char odd : ('\033' + NO_BREAK).toCharArray()) {
             if (head.indexOf(odd) >= 0) {
                 return true;
             }
         }
-        if (head.startsWith(" ") || head.startsWith("\n ") || head.startsWith("\r\n ")) {
+        if (marginOf(source) > 0
+                || head.startsWith(PULLED + ": ")
+                || head.startsWith("WARNING: ")
+                || head.startsWith("Warning: ")) {
             return true;
         }
         for (int start = 0; start < head.length(); start = nextLine(head, start)) {
@@ -152,10 +177,15 @@ public final class Paste {
         try {
             List<Node> documents = Documents.parse(text);
             return !documents.isEmpty()
-                    && documents.stream().noneMatch(root -> root instanceof Node.Scalar || hasLostItsShape(root));
+                    && documents.stream()
+                            .noneMatch(root -> root instanceof Node.Scalar || isRemark(root) || hasLostItsShape(root));
         } catch (CannotRun e) {
             return false;
         }
+    }
+
+    private static boolean isRemark(Node root) {
+        return root.entry(PULLED) != null && root.entry("Digest") != null;
     }
 
     /** With no-break spaces for its layout, a text may well parse, but with keys and dashes taken for parts of strings. */

@@ -27,6 +27,9 @@ public final class PasteFaults {
                     "\\A\\s*+\\d++[\t |│:]++\\S.*+\\R *+\\d++[\t |│:]|^ *+\\d++ │",
                     "This holds line numbers. Copy it again without them."),
             new Fault(
+                    "^> .*+\\R> .*+\\R> ",
+                    "Its lines begin with the > of a quotation or a here document. Take that away."),
+            new Fault(
                     "(?:^ *+|[,{\\[] ++)(?://|/\\*) ", "Neither JSON nor YAML has // or /* comments. Take them away."),
             new Fault(
                     "^\\S{0,80}[$%>❯➜] .{0,80}?\\b(?:kubectl|oc|helm) ",

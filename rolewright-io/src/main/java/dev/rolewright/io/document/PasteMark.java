@@ -25,13 +25,13 @@ enum PasteMark {
     FENCE("the ``` lines of a code block") {
         @Override
         List<TextEdit> removals(SourceText source) {
-            return ofFrame(source, FENCE_LINE);
+            return ofFrame(source, linesAtMargin(source, FENCE_LINE));
         }
     },
-    PROMPT("a shell's prompt or command") {
+    PROMPT("a shell's prompt, a command or its remarks") {
         @Override
         List<TextEdit> removals(SourceText source) {
-            return ofFrame(source, SHELL_LINE);
+            return ofFrame(source, ShellLines.of(source));
         }
     },
     NO_BREAK_SPACES("no-break spaces in place of plain ones") {
@@ -53,8 +53,8 @@ enum PasteMark {
         @Override
         List<TextEdit> removals(SourceText source) {
             return linesAtMargin(source, SEPARATOR_LINE).stream()
-                    .filter(line -> indentOf(line) > 0)
-                    .map(line -> new TextEdit(source.span(line.start(), line.start() + indentOf(line)), ""))
+                    .filter(line -> Paste.indentOf(line) > 0)
+                    .map(line -> new TextEdit(source.span(line.start(), line.start() + Paste.indentOf(line)), ""))
                     .toList();
         }
     };
@@ -65,22 +65,6 @@ enum PasteMark {
 
     private static final Pattern FENCE_LINE = Pattern.compile("(?:`{3,}+|~{3,}+)\\h*+[\\w-]*+\\h*+");
     private static final Pattern SEPARATOR_LINE = Pattern.compile("---\\h*+(?:#.*+)?");
-    private static final String PROMPT_TEXT = "(?:\\([^)]{1,80}\\)\\h)?(?:"
-            + String.join(
-                    "|",
-                    "[$%>❯λ]",
-                    "[\\w.-]++@[\\w.-]++[^$#%>]{0,200}+[$#%>]",
-                    "\\[[^]]{1,200}+]\\h?[$#%]",
-                    "(?:PS\\h|[A-Z]:\\\\)[^>]{0,260}+>",
-                    "[a-z]{0,4}sh-[\\d.]++[$#]",
-                    "[\\w.-]++:[~/\\w][^\\h$#]*+(?:\\h[\\w.-]++)?[$#]",
-                    "[~/][^\\h$#%>]*+\\h?[$#%>❯]",
-                    "➜.*+")
-            + ")";
-    /** A command begins with a word that is no key. One with a credential stays refused, so that no diff shows it. */
-    private static final Pattern SHELL_LINE = Pattern.compile("(?!.*--(?:token|password))(?:" + PROMPT_TEXT
-            + "\\h*+(?:[\\w./~][\\w./\\\\~=-]*+(?:\\h.*+)?)?|(?:kubectl|oc|helm|kustomize|cat)\\h[^:]*+|EOF\\h*+)");
-
     private static final Pattern QUOTED_OR_BLANKS = Pattern.compile(
             "(?<![\\w\\\\])(?:\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'[^'\\n]*+')|(?<blanks>[ " + Paste.NO_BREAK + "]++)");
 
@@ -103,17 +87,16 @@ enum PasteMark {
     }
 
     /** Such lines are emptied above the content and cut off below it. Within it, they part one output from the next. */
-    private static List<TextEdit> ofFrame(SourceText source, Pattern pattern) {
-        List<Span> lines = linesAtMargin(source, pattern);
+    private static List<TextEdit> ofFrame(SourceText source, List<Span> lines) {
         int end = source.text().length();
         int last = lines.size();
-        while (last > 0 && isBlank(source.span(lines.get(last - 1).end(), end))) {
+        while (last > 0 && Paste.isBlank(source.span(lines.get(last - 1).end(), end))) {
             end = lines.get(--last).start();
         }
         List<TextEdit> edits = new ArrayList<>();
         int above = 0;
         for (Span line : lines.subList(0, last)) {
-            boolean leads = above >= 0 && isBlank(source.span(above, line.start()));
+            boolean leads = above >= 0 && Paste.isBlank(source.span(above, line.start()));
             above = leads ? line.end() : -1;
             edits.add(new TextEdit(line, leads ? "" : "---"));
         }
@@ -123,32 +106,18 @@ enum PasteMark {
         return edits;
     }
 
-    /** What is indented further than the first line may be part of a value, such as a script. */
     private static List<Span> linesAtMargin(SourceText source, Pattern pattern) {
         List<Span> lines = new ArrayList<>();
         Matcher matcher = pattern.matcher(source.text());
-        int margin = -1;
+        int margin = Paste.marginOf(source);
         for (int number = 1; number <= source.lineCount(); number++) {
             Span line = source.line(number);
-            int indent = indentOf(line);
-            margin = margin < 0 && !isBlank(line) ? indent : margin;
+            int indent = Paste.indentOf(line);
             if (indent <= margin
                     && matcher.region(line.start() + indent, line.end()).matches()) {
                 lines.add(line);
             }
         }
         return lines;
-    }
-
-    private static boolean isBlank(Span span) {
-        return span.start() + indentOf(span) == span.end();
-    }
-
-    private static int indentOf(Span span) {
-        int at = span.start();
-        while (at < span.end() && Paste.isBlank(span.source().text().charAt(at))) {
-            at++;
-        }
-        return at - span.start();
     }
 }

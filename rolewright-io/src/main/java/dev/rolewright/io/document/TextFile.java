@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -68,18 +69,23 @@ public record TextFile(SourceText source, Charset charset, boolean marked) {
 
     /** The error for any input that cannot be opened or read. */
     public static CannotRun unreadable(String name, IOException e) {
-        return new CannotRun(
-                Finding.error("unreadable", "cannot read " + name + ": " + causeOf(e), new Origin.AtLine(name, 0)));
+        return new CannotRun(Finding.error(
+                "unreadable", "cannot read " + name + ": " + causeOf(e, name), new Origin.AtLine(name, 0)));
     }
 
-    private static String causeOf(IOException e) {
+    private static String causeOf(IOException e, String name) {
         if (e instanceof NoSuchFileException) {
             return "no such file or folder";
         }
         if (e instanceof FileSystemLoopException loop) {
             return loop.getFile() + " leads back to a folder above it";
         }
-        return e instanceof AccessDeniedException ? "permission denied" : String.valueOf(e.getMessage());
+        if (!(e instanceof FileSystemException failure) || failure.getFile() == null) {
+            return String.valueOf(e.getMessage());
+        }
+        String reason = e instanceof AccessDeniedException ? "permission denied" : String.valueOf(failure.getReason());
+        // In a folder or a chart, the file at fault is another than the one that was named.
+        return failure.getFile().endsWith(name) ? reason : failure.getFile() + ": " + reason;
     }
 
     /** The bytes of {@code text} in this file's encoding. */

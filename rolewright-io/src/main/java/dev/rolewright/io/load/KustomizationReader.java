@@ -2,6 +2,7 @@ package dev.rolewright.io.load;
 
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Node;
@@ -14,7 +15,6 @@ import dev.rolewright.io.manifest.ManifestText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -82,24 +82,27 @@ final class KustomizationReader implements SourceReader {
     @Override
     public List<ManifestText> render(String root, List<Finding> warnings) {
         KustomizationTree tree = treeOf(root);
-        refuseWhatIsMisread(tree);
-        try (Stage stage = Stage.of(withPastesCleaned(tree, warnings), tree.files())) {
+        try (Stage stage = Stage.of(asMeant(tree, warnings), tree.files())) {
             Path folder = stage.pathOf(files.key(tree.root().folder()));
             return List.of(new Kustomize(files.host(), inputs.remoteBases())
                     .render(tree, folder, stage::unstaged, inputs.namespaceOrDefault()));
         }
     }
 
-    /** What a generator takes in is data, and stays as it is. */
-    private FileTexts withPastesCleaned(KustomizationTree tree, List<Finding> warnings) {
+    /** With clean copies of what kustomize would misread. What a generator takes in is data, and stays as it is. */
+    private FileTexts asMeant(KustomizationTree tree, List<Finding> warnings) {
         Map<Path, String> texts = new HashMap<>(files.edited());
-        for (Path file : tree.files()) {
+        for (Path file : new TreeSet<>(tree.files())) {
             boolean isKustomization = namesFile(file.toString());
             Optional<Paste> paste = isKustomization ? files.pasteAt(file) : pastedManifest(file);
             if (paste.isPresent()) {
                 texts.put(file, paste.get().clean().text());
                 warnings.add(paste.get().warning(Kustomize.TOOL));
             }
+            lossInUtf16(file).ifPresent(loss -> {
+                texts.put(file, files.read(nameOf(file)).text());
+                warnings.add(loss);
+            });
         }
         return files.withEdited(texts);
     }
@@ -121,25 +124,17 @@ final class KustomizationReader implements SourceReader {
     }
 
     /** kustomize looks for {@code ---} among the bytes, and so finds none in UTF-16. */
-    private void refuseWhatIsMisread(KustomizationTree tree) {
-        List<Finding> errors = new ArrayList<>();
-        for (Path file : new TreeSet<>(tree.files())) {
-            if (files.isUtf16(file)) {
-                String name = nameOf(file);
-                List<Node> documents = documentsIn(name);
-                if (documents.size() > 1) {
-                    errors.add(Finding.error(
-                                    "render-failed",
-                                    "kustomize silently drops all but the first object of a UTF-16 file",
-                                    new Origin.AtLine(
-                                            name, documents.get(1).span().line()))
-                            .withHelp("Save it as UTF-8."));
-                }
-            }
+    private Optional<Finding> lossInUtf16(Path file) {
+        List<Node> documents = files.isUtf16(file) ? documentsIn(nameOf(file)) : List.of();
+        if (documents.size() < 2) {
+            return Optional.empty();
         }
-        if (!errors.isEmpty()) {
-            throw new CannotRun(errors);
-        }
+        return Optional.of(Finding.of(
+                        "utf-16",
+                        Severity.WARNING,
+                        "kustomize silently drops all but the first object of a UTF-16 file, so it was given a copy in UTF-8",
+                        new Origin.AtLine(nameOf(file), documents.get(1).span().line()))
+                .withHelp("Save it as UTF-8 before you apply it."));
     }
 
     private List<Node> documentsIn(String name) {

@@ -128,6 +128,9 @@ final class SourceFinder {
                 } else if (reader == null && OddNames.isManifest(file)) {
                     met.add(new Part(path, null, start));
                 }
+            } else if (plainFiles && hasManifestExtension(name) && !Files.exists(file)) {
+                // A link to nothing stops kubectl too, and reading it gives the cause.
+                met.add(new Part(path, null, start));
             }
         }
     }

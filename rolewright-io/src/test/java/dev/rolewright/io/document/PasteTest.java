@@ -71,9 +71,22 @@ class PasteTest {
                 "package a\n\nconst b = `\n$ kubectl get pods\n`\n",
                 "> kind: Pod\n> spec:\n> - a\n",
                 "$ kubectl get pods\n",
+                "$ cat a\n" + OBJECT + "rest of a wrapped line\n$ ",
+                "$ kubectl get a,b -o yaml\nError from server (Forbidden): b is forbidden: no\n" + OBJECT,
+                "$ kubectl get a \\\n  --token=hunter2\n" + OBJECT,
                 "$ kubectl --token=hunter2 get pod a -o yaml\n" + OBJECT)) {
             assertThat(paste(text)).as(text).isEmpty();
         }
+    }
+
+    @Test
+    void aMarginIsFoundBelowEmptyLines() {
+        assertSameValues(read("\n\n" + "a: 1\n---\nb: 2\n".indent(2)), "a: 1\n---\nb: 2\n");
+    }
+
+    @Test
+    void aShortPromptMayEndAName() {
+        assertSameValues(read("$ cat a\nname: host$ "), "name: host$");
     }
 
     @Test

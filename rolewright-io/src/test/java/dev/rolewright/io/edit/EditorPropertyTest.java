@@ -76,7 +76,7 @@ class EditorPropertyTest {
         int edited = 0;
         for (int seed = 0; seed < ROUNDS / 2; seed++) {
             random = new Random(seed * 31L);
-            String saved = forms.get(forms.size() - 1 - seed % 8)
+            String saved = forms.get(forms.size() - 1 - seed % 15)
                     .apply(file().stripTrailing().replace("\r", "") + "\n");
             Optional<Paste> paste = Paste.of(new SourceText("a.yaml", saved));
             if (paste.isPresent()) {
