@@ -41,7 +41,7 @@ public final class Documents {
         default void alias(Alias alias) {}
     }
 
-    /** Compiled only when something is wrong. */
+    /** Compiled only for a text that has one of its words. */
     private static final class Secrets {
         static final Pattern KIND =
                 Pattern.compile("kind[\"']?\\s*:\\s*[\"']?(?:Secret|SecretList|Config)\\b|stringData|secretGenerator");
@@ -138,9 +138,9 @@ public final class Documents {
 
     /** Whether a piece may hold Secret data or a kubeconfig's credentials, and so must not be shown. */
     public static boolean mayHoldSecrets(Span piece) {
-        return Secrets.KIND
-                .matcher(piece.source().text())
-                .region(piece.start(), piece.end())
-                .find();
+        String text = piece.text();
+        // Searching for plain words is many times faster, and nearly always settles it.
+        return (text.contains("ecret") || text.contains("Config") || text.contains("stringData"))
+                && Secrets.KIND.matcher(text).find();
     }
 }
