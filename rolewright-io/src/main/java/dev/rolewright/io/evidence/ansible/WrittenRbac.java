@@ -123,16 +123,15 @@ final class WrittenRbac {
             boolean exact = Stream.of(verbs, groups, resources, urls)
                     .flatMap(List::stream)
                     .allMatch(Value::isExact);
-            double size = verbs.size()
-                    * (urls.size() + (double) groups.size() * resources.size() * Math.max(1, names.size()));
-            if (exact && rule instanceof Value.Fields && size <= MAX_PERMISSIONS) {
-                rules.add(new Rule(
-                        verbs,
-                        groups,
-                        resources,
-                        names.stream().map(name -> placeholder(Value.of(name))).toList(),
-                        urls,
-                        origin));
+            Rule spelt = new Rule(
+                    verbs,
+                    groups,
+                    resources,
+                    names.stream().map(name -> placeholder(Value.of(name))).toList(),
+                    urls,
+                    origin);
+            if (exact && rule instanceof Value.Fields && spelt.permissionCount() <= MAX_PERMISSIONS) {
+                rules.add(spelt);
             } else {
                 unresolved.accept("a rule of the role that it writes could not be worked out");
             }

@@ -143,15 +143,14 @@ final class NeedsFileReader {
                 || String.join("", resources).contains(Rule.ALL)
                 || urls.contains(Rule.ALL)) {
             error("a need cannot be a wildcard", node, "Name the verbs and resources that are used.");
-        } else if ((double) verbs.size()
-                        * (groups.size() * (double) resources.size() * Math.max(1, names.size()) + urls.size())
-                > MAX_PERMISSIONS) {
-            error("this rule spells more than the limit of 10,000 permissions", node, "");
         } else {
-            return (urls.isEmpty()
-                            ? Rule.of(verbs, groups, resources).withResourceNames(names)
-                            : Rule.ofUrls(verbs, urls))
-                    .permissions();
+            Rule rule = urls.isEmpty()
+                    ? Rule.of(verbs, groups, resources).withResourceNames(names)
+                    : Rule.ofUrls(verbs, urls);
+            if (rule.permissionCount() <= MAX_PERMISSIONS) {
+                return rule.permissions();
+            }
+            error("this rule spells more than the limit of 10,000 permissions", node, "");
         }
         return List.of();
     }

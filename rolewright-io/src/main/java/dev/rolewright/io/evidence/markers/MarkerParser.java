@@ -42,12 +42,6 @@ final class MarkerParser {
         if (list.apply("groups").isEmpty() && !list.apply("resources").isEmpty()) {
             throw new Malformed("it has resources and no group; the core group is written groups=\"\"");
         }
-        if (LISTS.stream()
-                        .mapToDouble(name -> Math.max(1, list.apply(name).size()))
-                        .reduce(1, (a, b) -> a * b)
-                > MAX_PERMISSIONS) {
-            throw new Malformed("it spells more than the limit of 10,000 permissions");
-        }
         Rule rule = new Rule(
                 list.apply("verbs"),
                 list.apply("groups").stream()
@@ -57,6 +51,9 @@ final class MarkerParser {
                 list.apply("resourceNames"),
                 list.apply("urls"),
                 new Origin.InFile(comment));
+        if (rule.permissionCount() > MAX_PERMISSIONS) {
+            throw new Malformed("it spells more than the limit of 10,000 permissions");
+        }
         return new Marker(
                 rule,
                 String.join("", list.apply("namespace")),
