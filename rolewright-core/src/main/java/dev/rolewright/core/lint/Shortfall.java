@@ -16,6 +16,7 @@ import dev.rolewright.core.need.Needs;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -100,7 +101,18 @@ public record Shortfall(
                 origin,
                 identity.user(),
                 related,
-                "rolewright fix, with the same arguments, shows the change that grants this.");
+                help());
+    }
+
+    private String help() {
+        List<String> objections =
+                needs.stream().flatMap(need -> need.objection().stream()).toList();
+        List<String> sentences = new ArrayList<>(new LinkedHashSet<>(objections));
+        if (objections.size() < needs.size()) {
+            sentences.add("rolewright fix, with the same arguments, shows the change that grants "
+                    + (objections.isEmpty() ? "this." : "the rest."));
+        }
+        return String.join(" ", sentences);
     }
 
     private static List<Reason> diagnose(List<Need> needs, Diagnoser diagnoser) {

@@ -5,7 +5,6 @@ import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.DnsNames;
 import dev.rolewright.core.model.Metadata;
-import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
@@ -66,7 +65,7 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
     }
 
     private static Optional<String> objection(Policy policy, Need need) {
-        Permission permission = need.permission();
+
         if (need.identity().subject().isCatchAll()) {
             return Optional.of("Nothing is granted to anonymous users: give the client credentials.");
         }
@@ -74,14 +73,8 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
             return Optional.of(
                     "No cluster has such a user or namespace. If the log was masked, put the real names back.");
         }
-        // Only the author's own rule for this identity, as in a marker, may spell out more than the least.
-        boolean authored = !need.evidence().fromLog() && need.purpose() == Need.Purpose.USE;
-        if (!authored && permission.hasWildcard()) {
-            return Optional.of(
-                    "A wildcard is never granted. Spell out the rules of the role that it writes, or ship that role ready-made and grant bind on its name.");
-        }
-        if (!authored && permission.verb().equals("escalate")) {
-            return Optional.of("escalate is never granted: it lets its holder write any rule.");
+        if (need.objection().isPresent()) {
+            return need.objection();
         }
         // What cannot be read may grant it already. A log, or the server's review behind it, shows that it does not.
         List<Gap> gaps = need.evidence().fromLog() ? List.of() : policy.gaps(need.identity(), need.scope());
