@@ -29,6 +29,7 @@ public final class Explainer {
     private final Policy policy;
     private final Diagnoser diagnoser;
     private final Completion completion;
+    private final Generalisation generalisation;
     private final boolean logAlone;
     private final Map<Identity, Diagnosis> moved = new HashMap<>();
 
@@ -36,6 +37,7 @@ public final class Explainer {
         this.policy = policy;
         this.logAlone = logAlone;
         diagnoser = new Diagnoser(policy);
+        generalisation = new Generalisation(policy);
         completion = new Completion(policy, denials, told);
     }
 
@@ -119,8 +121,8 @@ public final class Explainer {
         Identity identity = completion.identityOf(first).orElseThrow();
         Evidence evidence = Evidence.observed("", denial.origin()).implying("it reconciles these, so one is the owner");
         List<Need> needs = owners.stream()
-                .map(owner -> Generalisation.of(
-                        policy, identity, owner.request(), owner.client(), Cause.MISSING_SUBRESOURCE, evidence))
+                .map(owner -> generalisation.of(
+                        identity, owner.request(), owner.client(), Cause.MISSING_SUBRESOURCE, evidence))
                 .toList();
         List<String> targets =
                 needs.stream().map(need -> need.permission().target()).toList();
@@ -140,7 +142,7 @@ public final class Explainer {
         boolean allowed = policy.allows(identity, request);
         Need need = allowed
                 ? Need.toUse(identity, request.scope(), request.permission(), evidence)
-                : Generalisation.of(policy, actor, request, denial.client(), diagnosis.cause(), evidence);
+                : generalisation.of(actor, request, denial.client(), diagnosis.cause(), evidence);
         List<Need> next = Needs.unmet(policy, FollowOns.sure(policy, need, denial.client()));
         List<Need> likely = allowed ? List.of() : Needs.unmet(policy, FollowOns.likely(need, denial.client()));
         Diagnosis advised = diagnosis.cause() == Cause.ALREADY_ALLOWED ? diagnosis.withHelp(STALE_HELP) : diagnosis;
