@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rolewright.cli.Run;
 import dev.rolewright.cli.query.Rbac;
 import dev.rolewright.core.model.Role;
+import dev.rolewright.io.helm.ChartOptions;
 import dev.rolewright.io.load.BuiltIns;
 import dev.rolewright.io.load.Inputs;
 import dev.rolewright.io.load.Loaded;
@@ -395,5 +396,42 @@ class ChartReadingTest {
                 .flatMap(role -> role.rules().stream())
                 .map(rule -> rule.origin().describe())
                 .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"helm", "helm3"})
+    @Requires("helm3")
+    void aChartSeesNoVersionThatTheClusterDoesNotServe(String program) throws IOException {
+        String asks = "{{ if %s }}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}\n{{ end }}\n";
+        String questions = "{{ $all := $.Capabilities }}{{ $list := .Capabilities.APIVersions }}\n"
+                + asks.formatted(".Capabilities.APIVersions.Has \"policy/v1beta1\"", "removed")
+                + asks.formatted("$all.APIVersions.Has (print \"batch/\" \"v1beta1\")", "computed")
+                + asks.formatted("has \"resource.k8s.io/v1\" $list", "too-new")
+                + asks.formatted("$list.Has (print \"apps/\" \"v1\")", "stable")
+                + asks.formatted("$list.Has \"flowcontrol.apiserver.k8s.io/v1beta3\"", "beta")
+                + asks.formatted("and ($list.Has \"autoscaling/v2beta2\") (.Files.Get \"note\")", "given");
+        ChartProject.in(folder)
+                .with("templates/asks.yaml", questions)
+                .with("note", "x")
+                .with("../db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0\n")
+                .with("../db/templates/asks.yaml", questions.replace("name: ", "name: db-"));
+        Command.of(program, "package", "db", "-d", "app/charts")
+                .in(folder)
+                .run()
+                .orFail();
+        Command.of(program, "package", "app").in(folder).run().orFail();
+        Path bin = Files.createDirectory(folder.resolve("bin"));
+        Files.createSymbolicLink(bin.resolve("helm"), Programs.get(program));
+        Loader loader = new Loader(new Host(folder, Map.of("PATH", bin.toString()), System.in));
+        ChartOptions options = new ChartOptions("shop", List.of(), List.of(), List.of("a.io/v1,autoscaling/v2beta2"));
+
+        for (String root : List.of("app", "app-1.0.0.tgz")) {
+            assertThat(loader.load(new Inputs(List.of(root), "web", options, false), BuiltIns.of("1.30"))
+                            .files()
+                            .manifests())
+                    .filteredOn(object -> object.kind().equals("ConfigMap"))
+                    .extracting(object -> object.metadata().name())
+                    .containsExactlyInAnyOrder("stable", "beta", "given", "db-stable", "db-beta");
+        }
     }
 }

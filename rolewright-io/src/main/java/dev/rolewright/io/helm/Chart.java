@@ -164,6 +164,11 @@ public final class Chart {
         return yaml(VALUES);
     }
 
+    /** By their paths; for a folder, only those that helm reads as templates, values, metadata or subcharts. */
+    Map<String, byte[]> files() {
+        return files;
+    }
+
     /** This chart after its subcharts: the order in which one definition overrides another. */
     List<Chart> family() {
         List<Chart> family = new ArrayList<>();

@@ -62,22 +62,33 @@ public final class Helm {
             valueFiles.add(TextFile.read(file, valuesAt.apply(file)).source());
         }
         Values values = new Values(chart, valueFiles, options.settings());
-        Function<Set<String>, Rendering> withApis = apis -> {
-            List<String> arguments = arguments(chart, namespace, options, valuesAt);
-            apis.forEach(api -> arguments.add("--api-versions=" + api));
-            String release = options.release();
-            arguments.addAll(List.of("--", release == null ? releaseFor(chart.name()) : release, path.toString()));
-            Program.Result result = helm.run(arguments);
-            if (!result.succeeded()) {
-                if (result.stderr().contains("failed to parse")) {
-                    // Our own error has the line and what pasting broke, and unlike helm's it quotes no password.
-                    valueFiles.forEach(Documents::parse);
+        Capabilities capabilities = new Capabilities(chart, cluster.kubernetesVersion());
+        Function<Set<String>, Rendering> withApis = served -> {
+            List<String> apis = new ArrayList<>(served);
+            options.apiVersions().forEach(given -> apis.addAll(List.of(given.split(",", -1))));
+            apis.removeIf(String::isEmpty);
+            List<String> arguments = arguments(chart, namespace, options, valuesAt, apis);
+            Function<Path, Rendering> from = place -> {
+                arguments.add(place.toString());
+                Program.Result result = helm.run(arguments);
+                if (!result.succeeded()) {
+                    if (result.stderr().contains("failed to parse")) {
+                        // Our own error has the line and what pasting broke, and unlike helm's it quotes no password.
+                        valueFiles.forEach(Documents::parse);
+                    }
+                    throw failure(chart, result.stderr().replace(place.toString(), root), values);
                 }
-                throw failure(chart, result.stderr().replace(path.toString(), root), values);
+                return new Rendering(chart, values, result.stdout(), namespace);
+            };
+            if (!capabilities.isRead() || cluster.kubernetesVersion().isEmpty()) {
+                return from.apply(path);
             }
-            return new Rendering(chart, values, result.stdout(), namespace);
+            try (ChartCopy copy =
+                    ChartCopy.of(chart, path, template -> Capabilities.seeingOnlyLast(apis.size(), template))) {
+                return from.apply(copy.path());
+            }
         };
-        return withCapabilities(new Capabilities(chart), withApis).documents();
+        return withCapabilities(capabilities, withApis).documents();
     }
 
     /** A chart sees its own {@code crds/}; which of those are switched on, only a first rendering tells. */
@@ -99,8 +110,9 @@ public final class Helm {
         return name.isEmpty() ? "release-name" : name;
     }
 
+    /** All but the last, which is the chart's path. */
     private List<String> arguments(
-            Chart chart, String namespace, ChartOptions options, Function<String, Path> valuesAt) {
+            Chart chart, String namespace, ChartOptions options, Function<String, Path> valuesAt, List<String> apis) {
         List<String> arguments = new ArrayList<>(List.of("template", "--include-crds", "--namespace=" + namespace));
         if (!cluster.kubernetesVersion().isEmpty()) {
             arguments.add("--kube-version=" + cluster.kubernetesVersion() + ".0");
@@ -117,9 +129,11 @@ public final class Helm {
         for (String setting : options.settings()) {
             arguments.add("--set=" + setting);
         }
-        for (String version : options.apiVersions()) {
+        for (String version : apis) {
             arguments.add("--api-versions=" + version);
         }
+        String release = options.release();
+        arguments.addAll(List.of("--", release == null ? releaseFor(chart.name()) : release));
         return arguments;
     }
 
