@@ -9,9 +9,10 @@ import dev.rolewright.io.helm.Chart;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds the lines of a text that may hold a Secret's data or a kubeconfig's credentials. */
+/** Finds the lines of a text that may hold a Secret's data, or the credentials of a kubeconfig or a container. */
 final class SecretLines {
     /** What a diff may show of a Secret, so that a change beside one still has a line of context. */
     private static final Pattern HARMLESS = Pattern.compile(
@@ -19,6 +20,10 @@ final class SecretLines {
 
     /** Spares a large file of manifests a second reading. */
     private static final Pattern MANIFEST = Pattern.compile("(?m)^apiVersion:|\"apiVersion\":");
+
+    /** A container's variable or option that is named as a credential, with its value written out. */
+    private static final Pattern LITERAL = Pattern.compile(
+            "(?i)(?:password|passwd|token|secret|[_-]key)(?:[\"']?,?\\s++\"?value\"?:\\h*+|=)(?<value>[^\\s$/].*+)");
 
     private final BitSet lines = new BitSet();
 
@@ -29,8 +34,11 @@ final class SecretLines {
         SecretLines secret = new SecretLines();
         for (Span piece : Documents.split(source)) {
             int next = asked.nextSetBit(piece.line());
-            if (next >= 0 && next <= piece.lastLine() && Documents.mayHoldSecrets(piece)) {
-                secret.piece(piece);
+            if (next >= 0 && next <= piece.lastLine()) {
+                secret.literals(piece);
+                if (Documents.mayHoldSecrets(piece)) {
+                    secret.piece(piece);
+                }
             }
         }
         if (!MANIFEST.matcher(source.text()).find()) {
@@ -52,6 +60,13 @@ final class SecretLines {
         }
         node.items().forEach(item -> values(item, secret));
         node.entries().forEach(entry -> values(entry.value(), secret || Chart.looksSecret(entry.name())));
+    }
+
+    private void literals(Span piece) {
+        Matcher literal = LITERAL.matcher(piece.source().text()).region(piece.start(), piece.end());
+        while (literal.find()) {
+            hide(piece.source().span(literal.start("value"), literal.end()));
+        }
     }
 
     private void piece(Span piece) {

@@ -14,13 +14,13 @@ public final class Snippet {
 
     private Snippet() {}
 
-    /** Prints nothing for a value that is written nowhere. */
+    /** Prints nothing for a value that is written nowhere, and only the place of one that may be secret. */
     public static void print(Origin origin, Terminal out) {
         if (origin instanceof Origin.Unwritten) {
             return;
         }
         out.print("  --> ").line(Terminal.Style.PLACE, origin.describe());
-        origin.quote().ifPresent(span -> quote(span, out));
+        origin.quote().filter(span -> !Documents.mayHoldSecrets(span)).ifPresent(span -> quote(span, out));
     }
 
     private static void quote(Span span, Terminal out) {
