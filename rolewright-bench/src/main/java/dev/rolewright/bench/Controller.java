@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
@@ -19,6 +20,7 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The controller on a real hub, against the time that the same server takes for the same writes with no controller. */
 final class Controller {
@@ -42,7 +44,7 @@ final class Controller {
     private Controller() {}
 
     static void usualFleet(Bench bench) {
-        Figures usual = measure(bench, bench.scaled(CLUSTERS));
+        Figures usual = typical(bench);
         Report report = bench.report();
         String what = String.format(Locale.ROOT, "`controller`, %,d permissions: ", usual.permissions);
         report.figure(
@@ -71,7 +73,14 @@ final class Controller {
     }
 
     static void tenfoldFleet(Bench bench) {
-        Figures usual = measure(bench, bench.scaled(CLUSTERS));
+        Figures small = measure(bench, Math.max(1, bench.scaled(CLUSTERS) / 10));
+        bench.report()
+                .figure(
+                        String.format(Locale.ROOT, "`controller`, %,d permissions: start", small.permissions),
+                        String.format(Locale.ROOT, "floor %.1f s; %.0f MiB", small.floor, small.peakMebibytes),
+                        small.start,
+                        Target.none("s"));
+        Figures usual = typical(bench);
         Figures large = measure(bench, 10 * bench.scaled(CLUSTERS));
         Report report = bench.report();
         String what = String.format(Locale.ROOT, "`controller`, %,d permissions: ", large.permissions);
@@ -100,6 +109,15 @@ final class Controller {
         String memory =
                 String.format(Locale.ROOT, "%.0f MiB; a tenth %.0f MiB", large.peakMebibytes, usual.peakMebibytes);
         report.figure(what + "peak memory", memory, large.peakMebibytes / usual.peakMebibytes, tenfold);
+    }
+
+    /** The run with the median start, each on a new hub. The first also leaves the launcher its class archive. */
+    private static Figures typical(Bench bench) {
+        return Stream.generate(() -> measure(bench, bench.scaled(CLUSTERS)))
+                .limit(bench.runs())
+                .sorted(Comparator.comparingDouble(run -> run.start / run.floor))
+                .toList()
+                .get(bench.runs() / 2);
     }
 
     private static Figures measure(Bench bench, int size) {

@@ -98,11 +98,11 @@ final class Growth {
                 (folder, size) -> writeShape(bench, folder, Shapes.aggregationChain(size)));
         tenfold(
                 bench,
-                "distinct denials",
+                "distinct denials, on five times as many objects",
                 1000,
                 List.of("explain ./log -f ./state", "fix ./log -f ./state"),
                 (folder, size) -> {
-                    writeShape(bench, folder, ClusterState.of(States.SMALL, seed));
+                    writeShape(bench, folder, ClusterState.of(5 * size, seed));
                     bench.file(folder + "/log", out -> ControllerLog.writeDistinctDenials(size, out));
                 });
         tenfold(

@@ -12,7 +12,7 @@ public final class Staging {
 
     /** The command line needs the first two, and the controller the rest. */
     private static final String MODULES =
-            "java.base,java.logging,java.net.http,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.unsupported";
+            "java.base,java.logging,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.unsupported";
 
     /** picocli wraps inside words such as paths, which could not be put together again. */
     private static final String UNWRAPPED = "-Dpicocli.usage.width=1000";
