@@ -159,7 +159,7 @@ class LimitsTest {
 
     @Test
     void pipesAndLoopsInAFolderHoldNothingUp() {
-        assertThat(shell("cd first-denial; mkfifo pipe.yaml; ln -s . loop; ln -s self.yaml self.yaml;"
+        assertThat(shell("cd first-denial; mkfifo pipe.yaml; ln -s . loop; ln -s self self;"
                                 + "rolewright can-i get pods -n shop --serviceaccount shop:autoscaler -f .")
                         .run()
                         .orFail())

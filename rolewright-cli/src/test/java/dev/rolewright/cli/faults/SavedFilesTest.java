@@ -48,6 +48,13 @@ class SavedFilesTest {
     }
 
     @Test
+    void aQuotedManifestIsRefusedWithItsCause() throws IOException {
+        Path file = example("first-denial").resolve("manifests.yaml");
+        Folders.write(file, Files.readString(file).replaceAll("(?m)^", "> "));
+        assertThat(run("check -f .").err()).contains("the > of a quotation").doesNotContain("wrapped");
+    }
+
+    @Test
     void aHiddenManifestCountsAsItDoesForKubectl() throws IOException {
         Files.move(example("first-denial").resolve("manifests.yaml"), folder.resolve(".rbac.yaml"));
         Folders.write(folder.resolve("._rbac.yaml"), "\0\5\26\7");
