@@ -58,26 +58,51 @@ public final class Policy {
     }
 
     /** The ways from a subject, and from a role, to bindings. */
-    private record Index(Map<String, Links> users, Map<String, Links> groups, Map<ObjectId, List<Binding>> byRole) {
-        void add(Binding binding, @Nullable EffectiveRole role) {
+    private record Index(
+            Map<String, Links> users,
+            Map<String, Links> groups,
+            Map<ObjectId, List<Binding>> byRole,
+            List<Binding> fleeting) {
+        void add(Binding binding, @Nullable EffectiveRole role, HelmHooks hooks) {
             byRole.computeIfAbsent(binding.roleId(), absent -> new ArrayList<>(1))
                     .add(binding);
-            for (Subject subject : binding.subjects()) {
-                (subject.isGroup() ? groups : users)
-                        .computeIfAbsent(subject.principal(), absent -> new Links())
-                        .add(new Link(subject, binding, role));
+            if (hooks.limit(binding, role)) {
+                addFleeting(binding, role, hooks);
+                return;
             }
+            for (Subject subject : binding.subjects()) {
+                linksOf(subject).add(new Link(subject, binding, role));
+            }
+        }
+
+        private void addFleeting(Binding binding, @Nullable EffectiveRole role, HelmHooks hooks) {
+            fleeting.add(binding);
+            for (Subject named : binding.subjects()) {
+                for (Subject subject : hooks.reachedBy(named)) {
+                    if (hooks.serves(binding.metadata(), subject)
+                            && (role == null || hooks.serves(role.role.metadata(), subject))) {
+                        linksOf(subject)
+                                .add(new Link(named, binding, role == null ? null : hooks.partFor(role, subject)));
+                    }
+                }
+            }
+        }
+
+        private Links linksOf(Subject subject) {
+            return (subject.isGroup() ? groups : users).computeIfAbsent(subject.principal(), absent -> new Links());
         }
     }
 
     private final Snapshot snapshot;
+    private final HelmHooks hooks;
     private final Map<ObjectId, EffectiveRole> roles = new HashMap<>();
     private final List<Gap> doubts = new ArrayList<>(0);
 
     // Built on first use: asking who may do something needs none of it.
     private volatile @Nullable Index index;
 
-    private Policy(Snapshot snapshot) {
+    private Policy(Snapshot snapshot, HelmHooks hooks) {
+        this.hooks = hooks;
         this.snapshot = snapshot;
         List<Role> clusterRoles = new ArrayList<>();
         for (Role role : snapshot.roles()) {
@@ -102,17 +127,37 @@ public final class Policy {
     private Index index() {
         Index built = index;
         if (built == null) {
-            built = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>());
+            built = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>(), new ArrayList<>(0));
             for (Binding binding : snapshot.bindings()) {
-                built.add(binding, roles.get(binding.roleId()));
+                built.add(binding, roles.get(binding.roleId()), hooks);
             }
             index = built;
         }
         return built;
     }
 
+    /** All that is ever granted, if only while a Helm hook runs. */
     public static Policy of(Snapshot snapshot) {
-        return new Policy(snapshot);
+        return new Policy(snapshot, HelmHooks.IGNORED);
+    }
+
+    /** What each identity can rely on: that, less the {@link HelmHooks} that are gone when it makes its requests. */
+    public static Policy lasting(Snapshot snapshot) {
+        return new Policy(snapshot, HelmHooks.in(snapshot));
+    }
+
+    /** The policy of a changed snapshot, with the same view of hooks. */
+    public Policy with(Snapshot changed) {
+        return hooks.equals(HelmHooks.IGNORED) ? of(changed) : lasting(changed);
+    }
+
+    public HelmHooks hooks() {
+        return hooks;
+    }
+
+    /** The bindings that hooks keep from granting all of their role to everyone that they name. */
+    public List<Binding> fleetingBindings() {
+        return Collections.unmodifiableList(index().fleeting);
     }
 
     /** What this policy was built from. */
