@@ -8,6 +8,7 @@ import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.ServiceAccount;
+import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.kustomize.Inventory;
@@ -26,20 +27,24 @@ public final class Provenance {
     private final Policy policy;
     private final FileTexts files;
     private final Map<String, Inventory> inventories = new HashMap<>();
+    private final Map<Subject, Metadata> renderedAccounts = new HashMap<>();
 
     public Provenance(Policy policy, FileTexts files) {
         this.policy = policy;
         this.files = files;
+        for (ServiceAccount account : policy.snapshot().accounts()) {
+            if (account.metadata().origin() instanceof Origin.Rendered) {
+                renderedAccounts.put(account.subject(), account.metadata());
+            }
+        }
     }
 
     /** Where an account's name, namespace and rules are written. Empty where kustomize has no part in them. */
     public List<Finding.Related> notesFor(Identity identity) {
         List<Finding.Related> notes = new ArrayList<>();
-        for (ServiceAccount account : policy.snapshot().accounts()) {
-            if (account.subject().equals(identity.subject())) {
-                sourceOf("ServiceAccount", account.metadata())
-                        .ifPresent(source -> explain(account.metadata(), source, notes));
-            }
+        Metadata account = renderedAccounts.get(identity.subject());
+        if (account != null) {
+            sourceOf("ServiceAccount", account).ifPresent(source -> explain(account, source, notes));
         }
         for (Binding binding : policy.bindings(identity)) {
             policy.role(binding.roleId())
