@@ -74,7 +74,7 @@ final class CanICommand implements Command {
         // A near miss is most often in an account's own namespace.
         Extent extent = Extent.rbacAt(
                 List.of(query.request().scope(), Scope.of(asker.subject().namespace())));
-        Policy policy = Policy.of(input.withCluster(files, extent, console).snapshot());
+        Policy policy = Policy.lasting(input.withCluster(files, extent, console).snapshot());
         CanI answer = CanI.of(policy, asker, query.bestRequest(policy, asker));
         Optional<LiveCluster> cluster = input.cluster(console);
         if (cluster.isPresent()) {
@@ -99,7 +99,7 @@ final class CanICommand implements Command {
         Snapshot completed = input.cluster(console)
                 .map(cluster -> cluster.reviews().completedFor(asker, List.of(reported), read))
                 .orElse(read);
-        Holdings holdings = Holdings.of(Policy.of(files.over(completed).snapshot()), asker, scope);
+        Holdings holdings = Holdings.of(Policy.lasting(files.over(completed).snapshot()), asker, scope);
         if (scope.isCluster()) {
             holdings = holdings.withGaps(read.gaps().stream()
                     .filter(gap -> gap.kind().startsWith("Role"))
@@ -124,8 +124,8 @@ final class CanICommand implements Command {
             throw Syntax.misuse("--batch and -f cannot both read standard input");
         }
         Loaded files = input.loadFiles(new Loader(console.host()), console);
-        Policy policy =
-                Policy.of(input.withCluster(files, Extent.ALL_RBAC, console).snapshot());
+        Policy policy = Policy.lasting(
+                input.withCluster(files, Extent.ALL_RBAC, console).snapshot());
         BatchAnswers answers = new BatchAnswers(
                 policy,
                 input.hasFiles() ? Optional.empty() : input.cluster(console).map(LiveCluster::reviews),

@@ -67,13 +67,14 @@ final class InquiryOptions {
         if (!moreFiles.isEmpty()) {
             loaded = loader.load(loaded.inputs().withMorePaths(moreFiles), loaded.base());
         }
-        Policy policy = Policy.of(loaded.snapshot());
+        Policy policy = Policy.lasting(loaded.snapshot());
         List<Explanation> explanations = Explainer.explain(policy, denials, told, logAlone);
         if (input.isLive() && !input.hasFiles()) {
             explanations = LiveDenials.reviewed(
                     explanations, policy, input.cluster(console).orElseThrow().reviews());
         }
-        Derived derived = needs.derive(loaded, loader.files(), policy, explanations);
+        Derived derived =
+                needs.derive(loaded, loader.files(), policy, explanations).lessWhatHooksMeet(policy);
         return new Inquiry(
                 loaded, policy, explanations, logged.addTo(derived, loaded, policy, told, console), loader.files());
     }

@@ -84,8 +84,8 @@ class ChartEditingTest {
         fix(denial("list", "services", "", "web"));
         assertThat(chart.text("templates/role.yaml")).doesNotContain("services");
         assertThat(chart.text("templates/rbac-access.yaml"))
-                .contains("services", "pre-install")
-                .doesNotContain("hook-succeeded");
+                .contains("services")
+                .doesNotContain("hook");
     }
 
     @Test

@@ -20,6 +20,7 @@ public final class Diagnoser {
      */
     private static final List<Function<Refusal, Optional<Diagnosis>>> SUSPECTS = List.of(
             StaleSubject::diagnose,
+            FleetingGrant::diagnose,
             DefaultAccount::diagnose,
             WrongSubject::diagnose,
             MissingRole::withCandidate,

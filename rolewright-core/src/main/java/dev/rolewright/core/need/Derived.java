@@ -1,8 +1,11 @@
 package dev.rolewright.core.need;
 
+import dev.rolewright.core.engine.HelmHooks;
+import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.Identity;
+import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +39,28 @@ public record Derived(List<Need> needs, List<Gap> gaps, List<Finding> findings, 
             }
         }
         return found;
+    }
+
+    /**
+     * Without the needs of a Helm hook's containers that other hooks meet. Where the hook shares its account with
+     * something that keeps running, the policy shows only what lasts, and these would be granted for good.
+     */
+    public Derived lessWhatHooksMeet(Policy policy) {
+        if (needs.isEmpty() || policy.fleetingBindings().isEmpty()) {
+            return this;
+        }
+        List<Need> kept = new ArrayList<>(needs);
+        for (Workload hook : policy.snapshot().workloads()) {
+            if (HelmHooks.isHook(hook.metadata())) {
+                Policy meanwhile = policy.with(policy.snapshot().withWorkloads(List.of(hook)));
+                kept.removeIf(need -> hook.containers().stream()
+                                .anyMatch(container -> container
+                                        .origin()
+                                        .equals(need.evidence().origin()))
+                        && Needs.isMet(meanwhile, need));
+            }
+        }
+        return new Derived(kept, gaps, findings, notes);
     }
 
     /** Collects what several producers find. */

@@ -55,7 +55,7 @@ final class RepairedPolicy {
 
     Policy policy() {
         if (policy == null) {
-            policy = Policy.of(Changes.apply(loaded.snapshot(), changes()));
+            policy = loaded.with(Changes.apply(loaded.snapshot(), changes()));
         }
         return policy;
     }
