@@ -48,8 +48,8 @@ final class FailedAggregation {
                     .filter(role -> seen.add(role.name()))
                     .forEach(feeding::add);
         }
-        List<Role> candidates = around.clusterRoles.stream()
-                .filter(role -> !role.metadata().isBuiltIn() && around.allows(role, refusal.request()))
+        List<Role> candidates = around.rolesAllowing(refusal.request()).stream()
+                .filter(role -> role.scope().isCluster() && !role.metadata().isBuiltIn())
                 .toList();
         return feeding.stream()
                 .flatMap(role -> overwritten(role).stream())
@@ -100,10 +100,10 @@ final class FailedAggregation {
             for (Map.Entry<String, String> wanted : labelsFor(selector).entrySet()) {
                 for (Map.Entry<String, String> written :
                         role.metadata().labels().entrySet()) {
-                    if (!written.equals(wanted) && resembles(written, wanted) && !isSelected(written)) {
-                        List<Change> changes = around.clusterRoles.stream()
-                                .filter(alike -> !alike.metadata().isBuiltIn()
-                                        && alike.metadata().labels().entrySet().contains(written))
+                    if (!written.equals(wanted)
+                            && resembles(written, wanted)
+                            && !around.selectedLabels.contains(written)) {
+                        List<Change> changes = around.labelled(written).stream()
                                 .<Change>map(alike -> new Change.SetLabel(
                                         alike,
                                         wanted.getKey(),
@@ -129,7 +129,7 @@ final class FailedAggregation {
 
     /** An idle role was meant to be collected if its siblings are, or it is named after the role that collects. */
     private Optional<Diagnosis> unlabelled(Role bound, Role role) {
-        if (!around.idleRoles.contains(role)) {
+        if (!around.isIdle(role)) {
             return Optional.empty();
         }
         for (LabelSelector selector : bound.selectors()) {
@@ -206,12 +206,6 @@ final class FailedAggregation {
                         .containsAll(Names.words(written.substring(0, written.indexOf('/'))));
     }
 
-    private boolean isSelected(Map.Entry<String, String> label) {
-        return around.aggregators.stream()
-                .flatMap(role -> role.selectors().stream())
-                .anyMatch(selector -> labelsFor(selector).entrySet().contains(label));
-    }
-
     private static List<Change> labelling(Role role, LabelSelector selector) {
         Map<String, String> labels = role.metadata().labels();
         // A label with another value, such as "false", is a decision and not an omission.
@@ -223,7 +217,7 @@ final class FailedAggregation {
                 .toList();
     }
 
-    private static Map<String, String> labelsFor(LabelSelector selector) {
+    static Map<String, String> labelsFor(LabelSelector selector) {
         Map<String, String> labels = new LinkedHashMap<>();
         for (LabelSelector.Term term : selector.terms()) {
             if (term.operator() == LabelSelector.Operator.IN || term.operator() == LabelSelector.Operator.EXISTS) {

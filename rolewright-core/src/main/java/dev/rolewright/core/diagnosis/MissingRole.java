@@ -56,10 +56,11 @@ final class MissingRole {
         Surroundings around = refusal.around();
         String wanted = binding.roleRef().name();
         Stream<Role> namesakes = around.rolesNamed(wanted).stream();
-        Stream<Role> slips = around.policy.snapshot().roles().stream()
-                .filter(role -> isWithinReach(role, binding) && Spelling.isSlip(wanted, role.name()));
-        Stream<Role> idle =
-                around.idleRoles.stream().filter(role -> isWithinReach(role, binding) && likeness(role, binding) > 0);
+        List<Role> allowing = around.rolesAllowing(refusal.request());
+        Stream<Role> slips =
+                allowing.stream().filter(role -> isWithinReach(role, binding) && Spelling.isSlip(wanted, role.name()));
+        Stream<Role> idle = allowing.stream()
+                .filter(role -> around.isIdle(role) && isWithinReach(role, binding) && likeness(role, binding) > 0);
         return Stream.of(namesakes, slips, idle)
                 .flatMap(Function.identity())
                 .filter(role -> around.allows(role, refusal.request()))

@@ -4,7 +4,6 @@ import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.Grant;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
-import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
@@ -16,9 +15,7 @@ import dev.rolewright.core.source.Origin;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * One refused request, with what its identity does hold.
@@ -96,9 +93,8 @@ record Refusal(
     Change bind(Role role, Scope scope) {
         String stem = role.name().replaceFirst("-(cluster-?)?role$", "");
         Binding binding = Binding.of(scope, stem, role, List.of(subject));
-        Set<ObjectId> taken =
-                around.policy.snapshot().bindings().stream().map(Binding::id).collect(Collectors.toSet());
-        for (int attempt = 2; taken.contains(binding.id()); attempt++) {
+
+        for (int attempt = 2; around.hasBinding(binding.id()); attempt++) {
             binding = Binding.of(scope, stem + "-" + attempt, role, List.of(subject));
         }
         return new Change.AddBinding(binding, role.metadata().isEditable() ? role.origin() : Origin.none());

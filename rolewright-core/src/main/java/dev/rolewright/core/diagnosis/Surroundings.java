@@ -1,9 +1,9 @@
 package dev.rolewright.core.diagnosis;
 
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Role;
@@ -14,10 +14,12 @@ import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Who and what exists in a policy, indexed once for all diagnoses. */
 final class Surroundings {
@@ -29,15 +31,19 @@ final class Surroundings {
 
     /** The policy as its authors wrote it, where {@link #policy} is partly repaired. */
     final Policy written;
-    /** The user's own roles that nothing binds or aggregates. */
-    final List<Role> idleRoles = new ArrayList<>();
 
     final List<Role> clusterRoles = new ArrayList<>();
-    final List<Role> aggregators = new ArrayList<>();
 
     /** By identity and scope: comparing names is slow, and the outcome is the same for every request. */
     final Map<List<Object>, List<WrongSubject.Miss>> nearSubjects = new HashMap<>();
 
+    /** The labels that some aggregated role asks for. */
+    final Set<Map.Entry<String, String>> selectedLabels = new HashSet<>();
+
+    private final RoleIndex roles;
+    private final Set<ObjectId> bindingIds = new HashSet<>();
+    private final Map<Map.Entry<String, String>, List<Role>> byLabel = new HashMap<>();
+    private final Map<String, List<Subject>> accountsByNamespace = new HashMap<>();
     private final Map<Scope, List<Named>> unused = new HashMap<>();
     private final Map<Subject, ServiceAccount> accounts = new LinkedHashMap<>();
     private final Map<Subject, List<Workload>> workloads = new HashMap<>();
@@ -51,6 +57,7 @@ final class Surroundings {
         this.policy = policy;
         Snapshot snapshot = policy.snapshot();
         catalog = snapshot.catalog();
+        roles = new RoleIndex(policy);
         snapshot.accounts().forEach(account -> accounts.put(account.subject(), account));
         for (Workload workload : snapshot.workloads()) {
             workloads
@@ -73,21 +80,47 @@ final class Surroundings {
             if (role.scope().isCluster()) {
                 clusterRoles.add(role);
             }
+            if (role.scope().isCluster() && !role.metadata().isBuiltIn()) {
+                role.metadata()
+                        .labels()
+                        .entrySet()
+                        .forEach(label -> byLabel.computeIfAbsent(label, absent -> new ArrayList<>())
+                                .add(role));
+            }
             if (role.isAggregated()) {
-                aggregators.add(role);
+                role.selectors()
+                        .forEach(selector -> selectedLabels.addAll(
+                                FailedAggregation.labelsFor(selector).entrySet()));
                 policy.collectorsOf(role.id())
                         .forEach(collector -> collectedAggregators
                                 .computeIfAbsent(collector.name(), absent -> new ArrayList<>())
                                 .add(role));
             }
         }
-        for (Role role : snapshot.roles()) {
-            if (!role.metadata().isBuiltIn()
-                    && !isBound(role)
-                    && policy.collectorsOf(role.id()).isEmpty()) {
-                idleRoles.add(role);
-            }
+    }
+
+    /** The roles that would allow the request, were they bound at its scope. */
+    List<Role> rolesAllowing(Request request) {
+        return roles.allowing(request);
+    }
+
+    /** Whether it is one of the user's own roles that nothing binds or aggregates. */
+    boolean isIdle(Role role) {
+        return !role.metadata().isBuiltIn()
+                && !isBound(role)
+                && policy.collectorsOf(role.id()).isEmpty();
+    }
+
+    /** The user's own ClusterRoles with that label. */
+    List<Role> labelled(Map.Entry<String, String> label) {
+        return byLabel.getOrDefault(label, List.of());
+    }
+
+    boolean hasBinding(ObjectId id) {
+        if (bindingIds.isEmpty()) {
+            policy.snapshot().bindings().forEach(binding -> bindingIds.add(binding.id()));
         }
+        return bindingIds.contains(id);
     }
 
     List<Binding> bindingsIn(Scope scope) {
@@ -137,9 +170,13 @@ final class Surroundings {
     }
 
     List<Subject> accountsIn(String namespace) {
-        return accounts.keySet().stream()
-                .filter(account -> account.namespace().equals(namespace))
-                .toList();
+        if (accountsByNamespace.isEmpty()) {
+            accounts.keySet()
+                    .forEach(account -> accountsByNamespace
+                            .computeIfAbsent(account.namespace(), absent -> new ArrayList<>())
+                            .add(account));
+        }
+        return accountsByNamespace.getOrDefault(namespace, List.of());
     }
 
     /** Whether the input defines the account or runs something as it. */
@@ -155,12 +192,7 @@ final class Surroundings {
     }
 
     boolean allows(Role role, Request request) {
-        for (SourcedRule rule : policy.rulesInForce(role.id())) {
-            if (rule.rule().allows(request)) {
-                return true;
-            }
-        }
-        return false;
+        return roles.allows(role, request);
     }
 
     boolean isBound(Role role) {

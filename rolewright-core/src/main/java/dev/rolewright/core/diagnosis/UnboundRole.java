@@ -53,10 +53,8 @@ final class UnboundRole {
     }
 
     private static Optional<Role> best(Refusal refusal, Predicate<Role> fits) {
-        return refusal.around().idleRoles.stream()
-                .filter(role -> role.scope().includes(refusal.request().scope())
-                        && refusal.around().allows(role, refusal.request())
-                        && fits.test(role))
+        return refusal.around().rolesAllowing(refusal.request()).stream()
+                .filter(role -> refusal.around().isIdle(role) && fits.test(role))
                 .min(Comparator.comparingInt((Role role) -> -refusal.kinship(role.name()))
                         .thenComparingInt(
                                 role -> PermissionSet.ofRules(role.rules()).size()));

@@ -28,6 +28,13 @@ import java.util.stream.IntStream;
 /** One try at some needs: first repair what was meant, then add the least for the rest. */
 final class Attempt {
     private static final int MISTAKES_OF_A_REQUEST = 3;
+    private static final int CAREFUL_ROUNDS = 4;
+
+    private enum Outcome {
+        SETTLED,
+        REPAIRED,
+        DEFERRED
+    }
 
     private final Policy written;
     private final RepairedPolicy repairing;
@@ -36,13 +43,14 @@ final class Attempt {
     private final List<Need> needs;
     private final List<Repair.Left> left = new ArrayList<>();
     private final Map<Identity, Set<Identity>> actors = new HashMap<>();
+    private final Set<List<Change>> tooRisky = new HashSet<>();
     private final SideAttempts sideAttempts;
 
-    /** The policy that is diagnosed. It may lack edits of roles that only the users in {@link #waiting} hold. */
+    /** The policy as the last round left it. */
     private Policy seen;
 
     private Diagnoser diagnoser;
-    private final Set<String> waiting = new HashSet<>();
+    private Prospect prospect;
 
     /** Without {@code trustLog}, a need that rests on a log gets only what the manifests spell out. */
     Attempt(Policy policy, List<Need> wanted, List<Change> agreed, Predicate<Metadata> mayEdit, boolean trustLog) {
@@ -53,6 +61,7 @@ final class Attempt {
         agreed.forEach(repairing::add);
         seen = repairing.policy();
         diagnoser = new Diagnoser(seen, written);
+        prospect = new Prospect(seen);
         sideAttempts = new SideAttempts(policy, wanted);
         needs = new ArrayList<>(wanted);
         // A binding made for a cluster-wide need serves the namespaced ones too, but not the reverse.
@@ -90,94 +99,124 @@ final class Attempt {
     }
 
     /**
-     * A pass repairs one mistake of each user, as looking at the repaired policy costs as much as loading it. A request
-     * can suffer from several, each hidden by the one before.
+     * Looking at the repaired policy costs as much as loading it, so repairs are made in rounds. One mistake can hide or
+     * explain another, so a user gets one repair a round; only one with very many gets more, twice as many each time.
      */
     private void repairWhatWasMeant() {
         int[] repairs = new int[needs.size()];
         List<Integer> open = IntStream.range(0, needs.size()).boxed().toList();
-        while (!open.isEmpty()) {
+        for (int number = 0; !open.isEmpty(); number++) {
+            Round round = new Round(seen, (int) Math.pow(2, Math.max(0, number - CAREFUL_ROUNDS)));
             List<Integer> later = new ArrayList<>();
             for (int index : open) {
-                String user = needs.get(index).identity().user();
-                if (waiting.contains(user) || (repair(index) && ++repairs[index] < MISTAKES_OF_A_REQUEST)) {
+                Outcome outcome = repair(index, round);
+                if (outcome == Outcome.DEFERRED
+                        || (outcome == Outcome.REPAIRED && ++repairs[index] < MISTAKES_OF_A_REQUEST)) {
                     later.add(index);
                 }
             }
-            waiting.clear();
-            refresh();
+            make(round);
             open = later;
         }
     }
 
-    /** Returns whether the need, or the policy, has changed. */
-    private boolean repair(int index) {
+    private Outcome repair(int index, Round round) {
         Need need = needs.get(index);
         if (Needs.isMet(seen, need)) {
-            return false;
+            return Outcome.SETTLED;
+        }
+        if (round.defers(need)) {
+            return Outcome.DEFERRED;
         }
         Diagnosis diagnosis = diagnoser.diagnose(need.identity(), need.request());
         Remedy remedy = diagnosis.remedy();
+        if (!round.fits(remedy.changes()) || (remedy.changes().isEmpty() && round.affects(need.identity()))) {
+            return Outcome.DEFERRED;
+        }
         if ((!remedy.spelledOut() && !isTrusted(need))
-                || !sideAttempts.excess(need, diagnosis, seen).isEmpty()) {
-            return false;
+                || !sideAttempts.excess(need, diagnosis, prospect).isEmpty()) {
+            return Outcome.SETTLED;
         }
         Identity actor = remedy.actor();
-        if (actor != null) {
-            moveTo(actor, need, diagnosis);
-            needs.set(index, need.withIdentity(actor));
+        if (actor == null) {
+            return apply(need, diagnosis, round);
         }
-        boolean changed = actor != null || apply(need, diagnosis);
-        if (changed) {
-            waiting.add(need.identity().user());
-        }
-        return changed;
+        moveTo(actor, need, diagnosis, round);
+        needs.set(index, need.withIdentity(actor));
+        return Outcome.REPAIRED;
     }
 
-    private void refresh() {
-        if (!seen.equals(repairing.policy())) {
-            seen = repairing.policy();
-            diagnoser = new Diagnoser(seen, written);
-        }
-    }
-
-    private void moveTo(Identity actor, Need need, Diagnosis diagnosis) {
+    private void moveTo(Identity actor, Need need, Diagnosis diagnosis, Round round) {
         List<Change> changes = diagnosis.remedy().changes();
         if (!changes.isEmpty() && changes.stream().allMatch(change -> change.isAllowedBy(mayEdit))) {
-            make(changes);
+            round.claim(need.identity(), changes, List.of());
+            changes.forEach(repairing::add);
         } else if (!actors.containsKey(need.identity())) {
             left.add(new Repair.Left(need, diagnosis.message() + " " + diagnosis.help()));
         }
         actors.computeIfAbsent(need.identity(), absent -> new LinkedHashSet<>()).add(actor);
     }
 
-    /** Returns whether the policy changed. A repair that may not be made becomes the needs that it would have met. */
-    private boolean apply(Need need, Diagnosis diagnosis) {
+    /** A repair that may not be made becomes the needs that it would have met. */
+    private Outcome apply(Need need, Diagnosis diagnosis, Round round) {
         Remedy remedy = diagnosis.remedy();
         addMeant(need, diagnosis, need.scope(), remedy.alsoMeant());
-        if (remedy.changes().isEmpty()) {
-            return false;
+        if (remedy.changes().isEmpty() || (!remedy.spelledOut() && tooRisky.contains(remedy.changes()))) {
+            return Outcome.SETTLED;
+        }
+        List<Gain> gains = prospect.of(remedy.changes());
+        if (gains.isEmpty() && !seen.fleetingBindings().isEmpty()) {
+            // It would mend a hook, which is gone when the request is made.
+            return Outcome.SETTLED;
         }
         boolean permitted = remedy.changes().stream()
-                .allMatch(change -> mayMake(change, need.identity().subject()));
-        // Such an edit reaches nobody else, so there is nothing to weigh, and no other user's turn need wait for it.
-        if (permitted
-                && remedy.spelledOut()
-                && remedy.changes().stream().allMatch(Change.ReplaceRule.class::isInstance)) {
-            remedy.changes().forEach(repairing::add);
-            return true;
+                        .allMatch(change -> mayMake(change, need.identity().subject()))
+                && gains.stream().noneMatch(gain -> gain.subject().isCatchAll());
+        Runnable making =
+                permitted ? () -> remedy.changes().forEach(repairing::add) : () -> addMeant(need, diagnosis, gains);
+        if (permitted) {
+            round.claim(need.identity(), remedy.changes(), gains);
         }
-        Policy repaired = Policy.of(Changes.apply(repairing.policy().snapshot(), remedy.changes()));
-        // A guess at what was meant is never worth the cluster, whoever would get it; the least rule will do.
-        if (!remedy.spelledOut()
-                && !new Baseline(repairing.policy()).to(repaired).takeovers().isEmpty()) {
-            return false;
+        if (remedy.spelledOut()) {
+            making.run();
+        } else {
+            round.add(new Round.Guess(remedy.changes(), gains, making));
         }
-        List<Gain> gains = Gain.between(repairing.policy(), repaired);
-        if (permitted && gains.stream().noneMatch(gain -> gain.subject().isCatchAll())) {
-            make(remedy.changes());
-            return true;
+        return permitted ? Outcome.REPAIRED : Outcome.SETTLED;
+    }
+
+    /**
+     * Ends a round. A guess at what was meant is never worth the cluster, whoever would get it; the least rule will do.
+     */
+    private void make(Round round) {
+
+        if (!round.guesses().isEmpty()) {
+            List<Change> all = round.guesses().stream()
+                    .flatMap(guess -> guess.changes().stream())
+                    .distinct()
+                    .toList();
+            Policy before = repairing.policy();
+            Set<Subject> inControl = new Baseline(before)
+                    .to(before.with(Changes.apply(before.snapshot(), all)))
+                    .takeovers()
+                    .keySet();
+            for (Round.Guess guess : round.guesses()) {
+                if (guess.gains().stream()
+                        .anyMatch(gain -> inControl.contains(gain.subject().canonical()))) {
+                    tooRisky.add(guess.changes());
+                } else {
+                    guess.making().run();
+                }
+            }
         }
+        if (!seen.equals(repairing.policy())) {
+            seen = repairing.policy();
+            diagnoser = new Diagnoser(seen, written);
+            prospect = new Prospect(seen);
+        }
+    }
+
+    private void addMeant(Need need, Diagnosis diagnosis, List<Gain> gains) {
         for (Gain gain : gains) {
             if (gain.subject().matches(need.identity()) && gain.scope().includes(need.scope())) {
                 addMeant(
@@ -187,7 +226,6 @@ final class Attempt {
                         gain.permissions().toList());
             }
         }
-        return false;
     }
 
     /** A new rule never holds a wildcard, even where the one that it stands in for does. */
@@ -206,11 +244,6 @@ final class Attempt {
         return change.isAllowedBy(mayEdit)
                 && (!(change instanceof Change.ReplaceRule edit)
                         || new Ownership(seen).reachesOnly(edit.role(), subject));
-    }
-
-    private void make(List<Change> changes) {
-        changes.forEach(repairing::add);
-        refresh();
     }
 
     private boolean isTrusted(Need need) {

@@ -39,6 +39,7 @@ final class LeastGrants {
     /** The workloads, and then the account, of each subject. */
     private final Map<Subject, List<Metadata>> objectsOf = new HashMap<>();
 
+    private final Map<Scope, List<Metadata>> bindingsAt = new HashMap<>();
     private final List<Change> changes = new ArrayList<>();
 
     private LeastGrants(Policy policy, Predicate<Metadata> mayEdit, SideAttempts sideAttempts) {
@@ -47,7 +48,12 @@ final class LeastGrants {
         this.mayEdit = mayEdit;
         ownership = new Ownership(policy);
         policy.snapshot().roles().forEach(role -> taken.add(role.id()));
-        policy.snapshot().bindings().forEach(binding -> taken.add(binding.id()));
+        for (Binding binding : policy.snapshot().bindings()) {
+            taken.add(binding.id());
+            bindingsAt
+                    .computeIfAbsent(binding.scope(), absent -> new ArrayList<>())
+                    .add(binding.metadata());
+        }
         policy.snapshot().workloads().forEach(workload -> index(workload.accountSubject(), workload.metadata()));
         policy.snapshot().accounts().forEach(account -> index(account.subject(), account.metadata()));
     }
@@ -141,9 +147,7 @@ final class LeastGrants {
                 .sorted(Comparator.comparingInt(binding -> binding.origin().line()))
                 .forEach(binding -> neighbours.add(binding.metadata()));
         if (neighbours.isEmpty()) {
-            policy.snapshot().bindings().stream()
-                    .filter(binding -> binding.scope().equals(scope))
-                    .forEach(binding -> neighbours.add(binding.metadata()));
+            neighbours.addAll(bindingsAt.getOrDefault(scope, List.of()));
         }
         neighbours.removeIf(
                 metadata -> !metadata.isEditable() || metadata.origin().file().isEmpty());

@@ -1,6 +1,5 @@
 package dev.rolewright.core.repair;
 
-import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.diagnosis.Diagnoser;
 import dev.rolewright.core.diagnosis.Diagnosis;
 import dev.rolewright.core.diagnosis.Remedy;
@@ -33,12 +32,14 @@ import java.util.TreeSet;
  */
 public final class SideAttempts {
     private final Policy policy;
+    private final Prospect prospect;
     private final List<Need> fromSource;
     private final SortedMap<Subject, SortedMap<Scope, PermissionSet>> needed;
     private final Map<Subject, Set<String>> roots = new HashMap<>();
 
     public SideAttempts(Policy policy, List<Need> needs) {
         this.policy = policy;
+        prospect = new Prospect(policy);
         fromSource = needs.stream().filter(need -> !need.evidence().fromLog()).toList();
         needed = Needs.bySubject(fromSource);
         for (Workload workload : policy.snapshot().workloads()) {
@@ -59,7 +60,7 @@ public final class SideAttempts {
                 .toList();
         for (Need need : Needs.unmet(policy, own)) {
             Diagnosis diagnosis = diagnoser.diagnose(need.identity(), need.request());
-            SortedSet<String> excess = excess(need, diagnosis, policy);
+            SortedSet<String> excess = excess(need, diagnosis, prospect);
             if (!excess.isEmpty()) {
                 return Optional.of(new Finding.Related(
                         "Making this work as written would open more than is needed, on " + String.join(", ", excess)
@@ -72,14 +73,14 @@ public final class SideAttempts {
 
     /** The diagnosis of a need, less any advice to make an attempt work that is better deleted. */
     public Diagnosis advised(Need need, Diagnosis diagnosis) {
-        return excess(need, diagnosis, policy).isEmpty()
+        return excess(need, diagnosis, prospect).isEmpty()
                 ? diagnosis
                 : diagnosis.withHelp(
                         "Correcting that would open more than is needed. Delete it, and let fix grant the least.");
     }
 
     /** The targets on which the remedy would open too much; none unless it repairs such a guess. */
-    SortedSet<String> excess(Need need, Diagnosis diagnosis, Policy current) {
+    SortedSet<String> excess(Need need, Diagnosis diagnosis, Prospect current) {
         Subject subject = need.identity().subject();
         SortedSet<String> targets = new TreeSet<>();
         if (!isBeside(subject, diagnosis.origin())
@@ -89,9 +90,7 @@ public final class SideAttempts {
         Remedy remedy = diagnosis.remedy();
         List<Gain> gains =
                 new ArrayList<>(List.of(new Gain(subject, need.scope(), PermissionSet.of(remedy.alsoMeant()))));
-        if (!remedy.changes().isEmpty()) {
-            gains.addAll(Gain.between(current, Policy.of(Changes.apply(current.snapshot(), remedy.changes()))));
-        }
+        gains.addAll(current.of(remedy.changes()));
         for (Gain gain : gains) {
             for (Permission permission :
                     gain.permissions().minus(neededAt(subject, gain.scope())).toList()) {

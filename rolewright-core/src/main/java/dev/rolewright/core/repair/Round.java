@@ -1,0 +1,124 @@
+package dev.rolewright.core.repair;
+
+import dev.rolewright.core.change.Change;
+import dev.rolewright.core.engine.Policy;
+import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.Identity;
+import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.Subject;
+import dev.rolewright.core.need.Need;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Repairs that are all judged against one policy, and made together. One that an earlier one may have changed the
+ * case for does not fit, and waits for the next round.
+ */
+final class Round {
+    /**
+     * A repair that the manifests do not spell out. What it exposes is weighed at the end of the round.
+     *
+     * @param making makes it, or else what stands in for it
+     */
+    record Guess(List<Change> changes, List<Gain> gains, Runnable making) {}
+
+    private final Policy policy;
+    private final int perUser;
+    private final List<Guess> guesses = new ArrayList<>();
+    private final Map<String, Integer> turns = new HashMap<>();
+    private final Map<Subject, List<Gain>> gains = new HashMap<>();
+    /** The objects, and single subjects of bindings, that change; and the idle roles that get a holder. */
+    private final Set<Object> claimed = new HashSet<>();
+    /** The roles that come to reach someone new. */
+    private final Set<ObjectId> shared = new HashSet<>();
+
+    /** {@code perUser} is how many repairs each user may have. */
+    Round(Policy policy, int perUser) {
+        this.policy = policy;
+        this.perUser = perUser;
+    }
+
+    List<Guess> guesses() {
+        return guesses;
+    }
+
+    /** Whether the user has had its turns, or a repair of this round meets the need. */
+    boolean defers(Need need) {
+        return turns.getOrDefault(need.identity().user(), 0) >= perUser
+                || gainsOf(need.identity())
+                        .anyMatch(gain -> gain.scope().includes(need.scope())
+                                && gain.permissions().covers(need.permission()));
+    }
+
+    /** Whether the identity's requests may have another diagnosis after this round. */
+    boolean affects(Identity identity) {
+        return turns.containsKey(identity.user()) || gainsOf(identity).findAny().isPresent();
+    }
+
+    boolean fits(List<Change> changes) {
+        for (Change change : changes) {
+            boolean nowShared = change instanceof Change.ReplaceRule edit
+                    && policy.carriersOf(edit.role()).stream().anyMatch(role -> shared.contains(role.id()));
+            if (nowShared || claimsOf(change).stream().anyMatch(claimed::contains)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Books one repair for the identity. */
+    void claim(Identity identity, List<Change> changes, List<Gain> opened) {
+        turns.merge(identity.user(), 1, Integer::sum);
+        opened.forEach(gain -> gains.computeIfAbsent(gain.subject().canonical(), absent -> new ArrayList<>())
+                .add(gain));
+        for (Change change : changes) {
+            claimed.addAll(claimsOf(change));
+            boundBy(change).ifPresent(shared::add);
+        }
+    }
+
+    void add(Guess guess) {
+        guesses.add(guess);
+    }
+
+    private Stream<Gain> gainsOf(Identity identity) {
+        return Stream.concat(
+                        Stream.of(identity.subject()),
+                        identity.groups().stream().map(Subject::group))
+                .flatMap(subject -> gains.getOrDefault(subject, List.of()).stream());
+    }
+
+    private List<Object> claimsOf(Change change) {
+        List<Object> claims = new ArrayList<>();
+        if (change instanceof Change.AddSubject added) {
+            claims.add(List.of(change.target(), added.subject()));
+        } else if (change instanceof Change.ReplaceSubject replaced) {
+            claims.add(List.of(change.target(), replaced.index()));
+            claims.add(List.of(change.target(), replaced.subject()));
+        } else {
+            claims.add(change.target());
+        }
+        boundBy(change)
+                .filter(role -> policy.bindingsTo(role).stream()
+                        .allMatch(binding -> binding.subjects().isEmpty()))
+                .ifPresent(claims::add);
+        return claims;
+    }
+
+    /** The role that the change gives to someone. */
+    private static Optional<ObjectId> boundBy(Change change) {
+        if (change instanceof Change.AddBinding added) {
+            return Optional.of(added.binding().roleId());
+        }
+        if (change instanceof Change.SetRoleRef pointed) {
+            return Optional.of(new Binding(pointed.binding().metadata(), pointed.roleRef(), List.of()).roleId());
+        }
+        return Prospect.editedBinding(change).map(Binding::roleId);
+    }
+}
