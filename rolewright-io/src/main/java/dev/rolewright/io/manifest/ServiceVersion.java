@@ -13,10 +13,12 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.ServiceAccount;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Validation;
+import dev.rolewright.core.repair.Promotion;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +47,7 @@ public final class ServiceVersion {
     private final Tracer tracer;
     private final Fields fields;
     private final Metadata metadata;
+    private final Map<String, String> annotations = new LinkedHashMap<>();
     private final Set<ObjectId> named = new HashSet<>();
     private final Set<String> accounts = new HashSet<>();
 
@@ -85,6 +88,8 @@ public final class ServiceVersion {
     void install(List<Document> groups) {
         Node strategy = csv.get("spec").get("install").get("spec");
         TargetNamespaces targets = TargetNamespaces.of(csv, metadata, groups);
+        annotations.putAll(metadata.annotations());
+        targets.reach().ifPresent(reach -> annotations.put(Promotion.REACH, reach.field()));
         for (Node entry : fields.list(strategy.get(PERMISSIONS), PERMISSIONS)) {
             permit(entry, targets);
         }
@@ -193,6 +198,6 @@ public final class ServiceVersion {
 
     /** An annotation that silences a finding on the CSV holds for what it installs. */
     private Metadata metadata(Scope scope, String name, Origin origin) {
-        return new Metadata(scope, name, Map.of(), metadata.annotations(), origin);
+        return new Metadata(scope, name, Map.of(), annotations, origin);
     }
 }

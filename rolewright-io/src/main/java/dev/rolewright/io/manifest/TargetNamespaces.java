@@ -3,10 +3,12 @@ package dev.rolewright.io.manifest;
 import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Scope;
+import dev.rolewright.core.repair.Promotion;
 import dev.rolewright.io.document.Node;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -14,8 +16,9 @@ import java.util.Set;
  * that it serves, or else cluster-wide.
  *
  * @param isComplete false if a selector chooses further namespaces
+ * @param reach where another install mode would grant them too, if nothing says which is used
  */
-public record TargetNamespaces(List<Scope> scopes, boolean isComplete) {
+public record TargetNamespaces(List<Scope> scopes, boolean isComplete, Optional<Scope> reach) {
     /** The OperatorGroup in the CSV's namespace decides, if it is among the {@code documents}. */
     public static TargetNamespaces of(Node csv, Metadata metadata, List<Document> documents) {
         Scope home = metadata.scope();
@@ -30,8 +33,14 @@ public record TargetNamespaces(List<Scope> scopes, boolean isComplete) {
         if (served != null) {
             return serving(List.of(served.split(",", -1)), home);
         }
-        boolean isGlobal = supports(csv, "AllNamespaces") && !supports(csv, "OwnNamespace");
-        return serving(isGlobal ? List.of("") : List.of(), home);
+        if (supports(csv, "AllNamespaces")) {
+            return supports(csv, "OwnNamespace")
+                    ? new TargetNamespaces(List.of(home), true, Optional.of(Scope.CLUSTER))
+                    : serving(List.of(""), home);
+        }
+        boolean servesOthers = supports(csv, "SingleNamespace") || supports(csv, "MultiNamespace");
+        return new TargetNamespaces(
+                List.of(home), true, servesOthers ? Optional.of(Promotion.SERVED) : Optional.empty());
     }
 
     static boolean isGroup(Manifest manifest) {
@@ -57,7 +66,9 @@ public record TargetNamespaces(List<Scope> scopes, boolean isComplete) {
             return serving(List.of(""), home);
         }
         Node chosen = group.get("status").get("namespaces");
-        return chosen.isNull() ? new TargetNamespaces(List.of(home), false) : serving(chosen.texts(), home);
+        return chosen.isNull()
+                ? new TargetNamespaces(List.of(home), false, Optional.empty())
+                : serving(chosen.texts(), home);
     }
 
     /** To OLM, the empty name stands for all namespaces. */
@@ -65,7 +76,9 @@ public record TargetNamespaces(List<Scope> scopes, boolean isComplete) {
         Set<Scope> scopes = new LinkedHashSet<>(List.of(home));
         names.forEach(name -> scopes.add(Scope.of(name)));
         return new TargetNamespaces(
-                scopes.contains(Scope.CLUSTER) ? List.of(Scope.CLUSTER) : new ArrayList<>(scopes), true);
+                scopes.contains(Scope.CLUSTER) ? List.of(Scope.CLUSTER) : new ArrayList<>(scopes),
+                true,
+                Optional.empty());
     }
 
     private static boolean supports(Node csv, String mode) {
