@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One try at some needs: first repair what was meant, then add the least for the rest. */
 final class Attempt {
@@ -39,6 +40,7 @@ final class Attempt {
     private final Policy written;
     private final RepairedPolicy repairing;
     private final Predicate<Metadata> mayEdit;
+    private final Promotion promotion;
     private final boolean trustLog;
     private final List<Need> needs;
     private final List<Repair.Left> left = new ArrayList<>();
@@ -53,7 +55,14 @@ final class Attempt {
     private Prospect prospect;
 
     /** Without {@code trustLog}, a need that rests on a log gets only what the manifests spell out. */
-    Attempt(Policy policy, List<Need> wanted, List<Change> agreed, Predicate<Metadata> mayEdit, boolean trustLog) {
+    Attempt(
+            Policy policy,
+            List<Need> wanted,
+            List<Change> agreed,
+            Predicate<Metadata> mayEdit,
+            Promotion promotion,
+            boolean trustLog) {
+        this.promotion = promotion;
         this.mayEdit = mayEdit;
         this.trustLog = trustLog;
         written = policy;
@@ -76,8 +85,8 @@ final class Attempt {
         LeastGrants.meeting(repairing.policy(), rest, mayEdit, sideAttempts).forEach(repairing::add);
     }
 
-    Policy policy() {
-        return repairing.policy();
+    Promotion.Installs installs() {
+        return promotion.of(repairing.policy(), changes());
     }
 
     List<Change> changes() {
@@ -196,8 +205,10 @@ final class Attempt {
                     .distinct()
                     .toList();
             Policy before = repairing.policy();
-            Set<Subject> inControl = new Baseline(before)
-                    .to(before.with(Changes.apply(before.snapshot(), all)))
+            Set<Subject> inControl = new Baseline(installs())
+                    .to(promotion.of(
+                            before.with(Changes.apply(before.snapshot(), all)),
+                            Stream.concat(changes().stream(), all.stream()).toList()))
                     .takeovers()
                     .keySet();
             for (Round.Guess guess : round.guesses()) {

@@ -1,5 +1,6 @@
 package dev.rolewright.core.repair;
 
+import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Subject;
@@ -21,14 +22,26 @@ final class Baseline {
     private final Policy before;
     private @Nullable Exposure exposure;
 
-    Baseline(Policy before) {
-        this.before = before;
+    private final @Nullable Baseline widest;
+
+    Baseline(Promotion.Installs installs) {
+        before = installs.asRead();
+        widest = installs.widest().equals(before)
+                ? null
+                : new Baseline(new Promotion.Installs(installs.widest(), installs.widest()));
     }
 
+    /** {@code ifPromoted} says that it takes an install mode that is wider than the one that was read. */
+    record Takeover(Risk risk, boolean ifPromoted) {}
+
     /** All that a repair opens. */
-    record Opening(List<Gain> gains, List<Repair.Exposed> exposed, Map<Subject, Risk> takeovers) {
+    record Opening(
+            List<Gain> gains,
+            List<Repair.Exposed> exposed,
+            Repair.Promoted promoted,
+            Map<Subject, Takeover> takeovers) {
         /** How the identity would come to control the cluster, through its name or one of its groups. */
-        Optional<Risk> takeoverBy(Identity identity) {
+        Optional<Takeover> takeoverBy(Identity identity) {
             return Stream.concat(
                             Stream.of(identity.subject()),
                             identity.groups().stream().map(Subject::group))
@@ -37,13 +50,37 @@ final class Baseline {
         }
     }
 
-    Opening to(Policy after) {
+    Opening to(Promotion.Installs after) {
+        Opening plain = to(after.asRead());
+        if (widest == null) {
+            return plain;
+        }
+        Opening wide = widest.to(after.widest());
+        Map<Subject, Takeover> takeovers = new HashMap<>(plain.takeovers);
+        wide.takeovers.forEach(
+                (subject, takeover) -> takeovers.putIfAbsent(subject, new Takeover(takeover.risk, true)));
+        List<Gain> gains = new ArrayList<>();
+        for (Gain gain : wide.gains) {
+            PermissionSet further =
+                    gain.permissions().minus(after.asRead().permissions(Identity.alone(gain.subject()), gain.scope()));
+            if (!further.isEmpty()) {
+                gains.add(new Gain(gain.subject(), gain.scope(), further));
+            }
+        }
+        List<Repair.Exposed> exposed = new ArrayList<>(wide.exposed);
+        exposed.removeIf(each -> plain.exposed.stream()
+                .anyMatch(shown -> shown.subject().equals(each.subject())
+                        && shown.risk().phrase().equals(each.risk().phrase())));
+        return new Opening(plain.gains, plain.exposed, new Repair.Promoted(gains, exposed), takeovers);
+    }
+
+    private Opening to(Policy after) {
         List<Gain> gains = Gain.between(before, after);
         List<Repair.Exposed> exposed = exposed(gains, after);
-        Map<Subject, Risk> takeovers = new HashMap<>();
+        Map<Subject, Takeover> takeovers = new HashMap<>();
         for (Repair.Exposed each : exposed) {
             if (each.risk().takesOverCluster()) {
-                takeovers.putIfAbsent(each.subject().canonical(), each.risk());
+                takeovers.putIfAbsent(each.subject().canonical(), new Takeover(each.risk(), false));
             }
         }
         // A workload that moves to another account gains all that the account holds.
@@ -51,9 +88,9 @@ final class Baseline {
             Exposure.of(after, account).stream()
                     .filter(Risk::takesOverCluster)
                     .findFirst()
-                    .ifPresent(risk -> takeovers.putIfAbsent(account.subject(), risk));
+                    .ifPresent(risk -> takeovers.putIfAbsent(account.subject(), new Takeover(risk, false)));
         }
-        return new Opening(gains, exposed, takeovers);
+        return new Opening(gains, exposed, Repair.Promoted.NOTHING, takeovers);
     }
 
     private List<Repair.Exposed> exposed(List<Gain> gains, Policy after) {

@@ -20,7 +20,18 @@ import java.util.TreeMap;
  * @param left the needs that stay unmet
  */
 public record Repair(
-        List<Change> changes, List<Need> granted, List<Gain> gains, List<Exposed> exposed, List<Left> left) {
+        List<Change> changes,
+        List<Need> granted,
+        List<Gain> gains,
+        List<Exposed> exposed,
+        Promoted promoted,
+        List<Left> left) {
+
+    /** What the changes open besides, if OLM installs the operator to serve other namespaces than its own. */
+    public record Promoted(List<Gain> gains, List<Exposed> exposed) {
+        static final Promoted NOTHING = new Promoted(List.of(), List.of());
+    }
+
     /** A need that is not met, and why. */
     public record Left(Need need, String reason) {}
 

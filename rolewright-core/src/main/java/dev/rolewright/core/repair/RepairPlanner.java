@@ -49,19 +49,26 @@ public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
                 .filter(change -> change.isAllowedBy(mayEdit))
                 .distinct()
                 .toList();
-        Function<List<Need>, Attempt> attempts = some -> new Attempt(policy, some, permitted, mayEdit, true);
-        Baseline baseline = new Baseline(policy);
+        Promotion promotion = new Promotion(policy.snapshot(), mayEdit);
+        Function<List<Need>, Attempt> attempts = some -> new Attempt(policy, some, permitted, mayEdit, promotion, true);
+        Baseline baseline = new Baseline(promotion.of(policy, List.of()));
         Attempt attempt = attempts.apply(grantable);
-        Baseline.Opening opening = baseline.to(attempt.policy());
+        Baseline.Opening opening = baseline.to(attempt.installs());
         if (!acceptRisk && !opening.takeovers().isEmpty()) {
-            Policy vouched = new Attempt(policy, grantable, permitted, mayEdit, false).policy();
+            Promotion.Installs vouched =
+                    new Attempt(policy, grantable, permitted, mayEdit, promotion, false).installs();
             attempt = new RiskSieve(grantable, vouched, attempts).withoutTakeover(attempt, left);
-            opening = baseline.to(attempt.policy());
+            opening = baseline.to(attempt.installs());
         }
         left.addAll(attempt.left());
         List<Change> changes = attempt.changes();
         return new Repair(
-                changes, changes.isEmpty() ? List.of() : attempt.granted(), opening.gains(), opening.exposed(), left);
+                changes,
+                changes.isEmpty() ? List.of() : attempt.granted(),
+                opening.gains(),
+                opening.exposed(),
+                opening.promoted(),
+                left);
     }
 
     private static Optional<String> objection(Policy policy, Need need) {

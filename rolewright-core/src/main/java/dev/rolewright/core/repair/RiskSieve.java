@@ -1,6 +1,5 @@
 package dev.rolewright.core.repair;
 
-import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
 import dev.rolewright.core.risk.Risk;
@@ -33,7 +32,7 @@ final class RiskSieve {
         }
 
         /** Takes what came of trying the next needs. */
-        void settle(Optional<Risk> risk, List<Repair.Left> held) {
+        void settle(Optional<Baseline.Takeover> risk, List<Repair.Left> held) {
             List<Need> tried = next();
             List<List<Need>> targets = untried.pop();
             if (risk.isEmpty()) {
@@ -53,11 +52,11 @@ final class RiskSieve {
     private final Function<List<Need>, Attempt> attempts;
 
     /** {@code vouched} is the policy with all the repairs that take no log's word. */
-    RiskSieve(List<Need> needs, Policy vouched, Function<List<Need>, Attempt> attempts) {
+    RiskSieve(List<Need> needs, Promotion.Installs vouched, Function<List<Need>, Attempt> attempts) {
         this.needs = needs;
         this.attempts = attempts;
         this.vouched = new Baseline(vouched);
-        doubtful = new LinkedHashSet<>(Needs.unmet(vouched, needs));
+        doubtful = new LinkedHashSet<>(Needs.unmet(vouched.asRead(), needs));
         doubtful.removeIf(need -> !need.evidence().fromLog());
     }
 
@@ -81,7 +80,7 @@ final class RiskSieve {
         List<Search> searches = searches();
         Attempt attempt = whole;
         while (true) {
-            Baseline.Opening opening = vouched.to(attempt.policy());
+            Baseline.Opening opening = vouched.to(attempt.installs());
             List<Need> next = new ArrayList<>();
             for (Search search : searches) {
                 search.settle(takeover(search.next(), attempt, opening), held);
@@ -100,7 +99,7 @@ final class RiskSieve {
 
     /** Several users' needs can amount to a takeover together. Then no log is trusted at all. */
     private List<Repair.Left> stillRisky(List<Need> kept, Attempt attempt) {
-        return vouched.to(attempt.policy()).takeovers().values().stream()
+        return vouched.to(attempt.installs()).takeovers().values().stream()
                 .limit(1)
                 .flatMap(risk -> kept.stream().filter(doubtful::contains).map(need -> heldBack(need, risk)))
                 .toList();
@@ -124,7 +123,7 @@ final class RiskSieve {
         return searches;
     }
 
-    private static Optional<Risk> takeover(List<Need> tried, Attempt attempt, Baseline.Opening opening) {
+    private static Optional<Baseline.Takeover> takeover(List<Need> tried, Attempt attempt, Baseline.Opening opening) {
         return tried.stream()
                 .map(Need::identity)
                 .distinct()
@@ -133,10 +132,14 @@ final class RiskSieve {
                 .findFirst();
     }
 
-    private static Repair.Left heldBack(Need need, Risk risk) {
+    private static Repair.Left heldBack(Need need, Baseline.Takeover takeover) {
+        Risk risk = takeover.risk();
         return new Repair.Left(
                 need,
-                "Then it " + risk.phrase() + " [" + risk.code()
+                (takeover.ifPromoted()
+                                ? "OLM also grants permissions wherever the operator is installed to serve. "
+                                : "")
+                        + "Then it " + risk.phrase() + " [" + risk.code()
                         + "], and a log can be forged. If the need is real, run again with --accept-risk.");
     }
 }

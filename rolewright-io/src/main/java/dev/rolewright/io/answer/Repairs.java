@@ -35,22 +35,27 @@ public final class Repairs {
             new NeedTable().add(need -> need.evidence().basis().label(), needs).print(out);
         });
         section("Changes:", repair.changes().stream().map(Repairs::describe).toList(), out);
+        section("In all, this opens:", repair.opensMoreThanNeeded() ? gainLines(repair.gains()) : List.of(), out);
+        section("Risks:", riskLines(repair.exposed()), out);
         section(
-                "In all, this opens:",
-                (repair.opensMoreThanNeeded() ? repair.gains() : List.<Gain>of())
-                        .stream()
-                                .flatMap(gain -> gain.permissions().toRules().stream()
-                                        .map(rule -> gain.subject() + ": " + rule + " " + gain.scope()))
-                                .toList(),
+                "Where OLM installs it to serve other namespaces, this also opens:",
+                gainLines(repair.promoted().gains()),
                 out);
-        section(
-                "Risks:",
-                repair.exposed().stream()
-                        .map(each -> each.risk().severity().label() + "["
-                                + each.risk().code() + "]: " + each.subject() + " "
-                                + each.risk().phrase())
-                        .toList(),
-                out);
+        section("Risks in such an install:", riskLines(repair.promoted().exposed()), out);
+    }
+
+    private static List<String> gainLines(List<Gain> gains) {
+        return gains.stream()
+                .flatMap(gain -> gain.permissions().toRules().stream()
+                        .map(rule -> gain.subject() + ": " + rule + " " + gain.scope()))
+                .toList();
+    }
+
+    private static List<String> riskLines(List<Repair.Exposed> exposed) {
+        return exposed.stream()
+                .map(each -> each.risk().severity().label() + "[" + each.risk().code() + "]: " + each.subject() + " "
+                        + each.risk().phrase())
+                .toList();
     }
 
     /** One finding for the needs that are left for one reason. */
@@ -92,25 +97,40 @@ public final class Repairs {
                                         .put("recreate", change instanceof Change.SetRoleRef ? true : null)
                                         .putOrigin(place(change)))
                                 .toList())
+                .put("gains", gainsJson(repair.gains()))
+                .put("risks", risksJson(repair.exposed()))
                 .put(
-                        "gains",
-                        repair.gains().stream()
-                                .map(gain -> Json.object()
-                                        .put("subject", gain.subject().principal())
-                                        .put("kind", gain.subject().kind().label())
-                                        .put("namespace", gain.scope().namespace())
+                        "promoted",
+                        repair.promoted().gains().isEmpty()
+                                ? null
+                                : Json.object()
                                         .put(
-                                                "rules",
-                                                gain.permissions().toRules().stream()
-                                                        .map(Json::of)
-                                                        .toList()))
-                                .toList())
-                .put(
-                        "risks",
-                        repair.exposed().stream()
-                                .map(each -> Hazards.json(each.risk())
-                                        .put("subject", each.subject().principal()))
-                                .toList());
+                                                "gains",
+                                                gainsJson(repair.promoted().gains()))
+                                        .put(
+                                                "risks",
+                                                risksJson(repair.promoted().exposed())));
+    }
+
+    private static List<Json> gainsJson(List<Gain> gains) {
+        return gains.stream()
+                .map(gain -> Json.object()
+                        .put("subject", gain.subject().principal())
+                        .put("kind", gain.subject().kind().label())
+                        .put("namespace", gain.scope().namespace())
+                        .put(
+                                "rules",
+                                gain.permissions().toRules().stream()
+                                        .map(Json::of)
+                                        .toList()))
+                .toList();
+    }
+
+    private static List<Json> risksJson(List<Repair.Exposed> exposed) {
+        return exposed.stream()
+                .map(each ->
+                        Hazards.json(each.risk()).put("subject", each.subject().principal()))
+                .toList();
     }
 
     private static String describe(Change change) {

@@ -156,7 +156,7 @@ final class OlmEditor implements SourceEditor {
                     Binding binding = addition.binding();
                     Role role = added.getOrDefault(binding.roleId(), roles.get(binding.roleId()));
                     unbound.remove(binding.roleId());
-                    if (role != null && canExpress(binding)) {
+                    if (role != null && canExpress(addition)) {
                         binding.subjects().forEach(subject -> grant(binding.scope(), subject.name(), role.rules()));
                     } else {
                         standAlone(binding, role, added).forEach(each -> remaining.put(each.target(), each));
@@ -179,9 +179,14 @@ final class OlmEditor implements SourceEditor {
                             Binding.of(binding.scope(), binding.name(), own, binding.subjects()), Origin.none()));
         }
 
-        private boolean canExpress(Binding binding) {
+        /** A repair has weighed the wider install modes only for what it placed in the CSV itself. */
+        private boolean canExpress(Change.AddBinding addition) {
+            Binding binding = addition.binding();
             return binding.subjects().stream().allMatch(this::isAtHome)
-                    && (binding.scope().isCluster() || (binding.scope().equals(home) && targets.isOwnOnly()));
+                    && (binding.scope().isCluster()
+                            || (binding.scope().equals(home)
+                                    && targets.isOwnOnly()
+                                    && (targets.reach().isEmpty() || holds(addition.place()))));
         }
 
         private void grant(Scope scope, String account, List<Rule> rules) {
