@@ -5,6 +5,7 @@ import dev.rolewright.core.learn.Widening;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.io.evidence.audit.AuditLogs;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.process.Meanwhile;
 import dev.rolewright.io.render.Findings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -18,6 +18,7 @@ import dev.rolewright.io.load.BuiltIns;
 import dev.rolewright.io.load.FileTexts;
 import dev.rolewright.io.manifest.SharedPieces;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.process.Meanwhile;
 import dev.rolewright.io.render.Findings;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.rolewright.io.cluster;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Scope;
+import dev.rolewright.io.process.Meanwhile;
 import dev.rolewright.io.process.Program;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.Terminal;
@@ -12,8 +13,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -93,20 +92,11 @@ final class Kubectl {
     static <T, R> List<R> each(Collection<T> items, Function<T, R> work) {
         ExecutorService pool = Executors.newFixedThreadPool(AT_ONCE);
         try {
-            List<CompletableFuture<R>> futures = new ArrayList<>();
+            List<Meanwhile<R>> started = new ArrayList<>();
             for (T item : items) {
-                futures.add(CompletableFuture.supplyAsync(() -> work.apply(item), pool));
+                started.add(Meanwhile.start(() -> work.apply(item), pool));
             }
-            List<R> results = new ArrayList<>();
-            for (CompletableFuture<R> future : futures) {
-                results.add(future.join());
-            }
-            return results;
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            return started.stream().map(Meanwhile::result).toList();
         } finally {
             pool.shutdownNow();
         }

@@ -7,14 +7,13 @@ import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.manifest.ManifestText;
 import dev.rolewright.io.manifest.Schemas;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.process.Meanwhile;
 import dev.rolewright.io.process.Program;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
@@ -54,9 +53,9 @@ public final class Kustomize {
                     .toList());
         }
         // The sources are read while kustomize reads them too.
-        CompletableFuture<Inventory> reading = CompletableFuture.supplyAsync(() -> new Inventory(tree));
+        Meanwhile<Inventory> reading = Meanwhile.start(() -> new Inventory(tree));
         Program.Result result = build(root, folder);
-        Inventory inventory = finished(reading);
+        Inventory inventory = reading.result();
         if (!result.succeeded()) {
             throw failure(tree, unstaged.apply(result.stderr()));
         }
@@ -89,14 +88,6 @@ public final class Kustomize {
             environment.put("GIT_ALLOW_PROTOCOL", "none");
         }
         return new Host(host.directory(), environment, host.stdin());
-    }
-
-    private static Inventory finished(CompletableFuture<Inventory> reading) {
-        try {
-            return reading.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof CannotRun cause ? cause : e;
-        }
     }
 
     private CannotRun failure(KustomizationTree tree, String stderr) {

@@ -1,4 +1,4 @@
-/** The machine that a run happens on, and the only place that starts a program. */
+/** The machine that a run happens on, with its threads, and the only place that starts a program. */
 @NullMarked
 package dev.rolewright.io.process;
 

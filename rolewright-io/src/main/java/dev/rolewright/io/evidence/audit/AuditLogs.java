@@ -9,6 +9,7 @@ import dev.rolewright.core.learn.UsageTally;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.evidence.audit.LogFiles.LogFile;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.process.Meanwhile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,8 +17,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
 
@@ -90,18 +89,13 @@ public record AuditLogs(Usage usage, List<Finding> warnings, long skippedLines, 
     }
 
     private static UsageTally readInParallel(Parts parts, Selection selection) {
-        List<CompletableFuture<UsageTally>> helpers = new ArrayList<>();
+        List<Meanwhile<UsageTally>> helpers = new ArrayList<>();
         for (int i = 1; i < Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors()); i++) {
-            helpers.add(
-                    CompletableFuture.supplyAsync(() -> readAll(parts, selection), task -> new Thread(task).start()));
+            helpers.add(Meanwhile.start(() -> readAll(parts, selection), task -> new Thread(task).start()));
         }
         UsageTally tally = readAll(parts, selection);
-        try {
-            for (CompletableFuture<UsageTally> helper : helpers) {
-                tally.addAll(helper.join());
-            }
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof CannotRun cause ? cause : e;
+        for (Meanwhile<UsageTally> helper : helpers) {
+            tally.addAll(helper.result());
         }
         return tally;
     }

@@ -1,18 +1,29 @@
-package dev.rolewright.cli;
+package dev.rolewright.io.process;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** Work on another thread, which fails just as it would have on this one. */
-record Meanwhile<T>(CompletableFuture<T> work) {
-    static <T> Meanwhile<T> start(Supplier<T> work) {
+public final class Meanwhile<T> {
+    private final CompletableFuture<T> work;
+
+    private Meanwhile(CompletableFuture<T> work) {
+        this.work = work;
+    }
+
+    public static <T> Meanwhile<T> start(Supplier<T> work) {
         return new Meanwhile<>(CompletableFuture.supplyAsync(work));
     }
 
+    public static <T> Meanwhile<T> start(Supplier<T> work, Executor threads) {
+        return new Meanwhile<>(CompletableFuture.supplyAsync(work, threads));
+    }
+
     /** Does two things at once. If both fail, the first one's failure is told. */
-    static <T, R> R both(Supplier<T> first, Supplier<T> second, BiFunction<T, T, R> combine) {
+    public static <T, R> R both(Supplier<T> first, Supplier<T> second, BiFunction<T, T, R> combine) {
         Meanwhile<T> later = start(second);
         try {
             return combine.apply(first.get(), later.result());
@@ -22,7 +33,7 @@ record Meanwhile<T>(CompletableFuture<T> work) {
         }
     }
 
-    T result() {
+    public T result() {
         try {
             return work.join();
         } catch (CompletionException e) {
