@@ -23,9 +23,7 @@ final class AuditOptions {
 
     /** Tells the user of what could not be read. A clean result is then no result: it becomes "could not tell". */
     static ExitStatus despite(List<Gap> gaps, ExitStatus status, Console console) {
-        for (Gap gap : gaps) {
-            console.note("there may be more: " + gap.message());
-        }
+        gaps.stream().map(Gap::message).distinct().forEach(message -> console.note("there may be more: " + message));
         return status == ExitStatus.OK && !gaps.isEmpty() ? ExitStatus.COULD_NOT_TELL : status;
     }
 }

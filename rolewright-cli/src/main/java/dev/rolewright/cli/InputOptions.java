@@ -51,7 +51,9 @@ final class InputOptions {
         remoteBases = syntax.flag(
                 "Let kustomize fetch the bases that a kustomization names by address.", "--allow-remote-bases");
         managedCluster = syntax.option(
-                "NAME", "Answer for this managed cluster, from the ClusterPermissions among the files.", "--cluster");
+                "NAME",
+                "Answer for this managed cluster, from the ClusterPermissions among the files; or hub, for the hub itself.",
+                "--cluster");
         cluster = new ClusterOptions(syntax);
     }
 

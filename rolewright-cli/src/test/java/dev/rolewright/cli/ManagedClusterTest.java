@@ -86,6 +86,24 @@ class ManagedClusterTest {
     }
 
     @Test
+    void aPermissionForUsersAndGroupsLeavesOthersInNoDoubt() {
+        permit(
+                "hub",
+                "{clusterRoleBinding: {roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}, subjects: [{kind: User, name: ann}, {kind: Group, name: ops}]}}");
+        Folders.write(
+                folder.resolve("role.yaml"),
+                "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}}");
+        String question = "can-i list pods -f hub/more.yaml -f role.yaml ";
+
+        assertThat(Stream.of("--as ann", "--as bob --as-group ops", "--as bob", NEW, "--as ann --cluster hub")
+                        .map(rest -> run(question + rest).status()))
+                .containsExactly(3, 3, 1, 1, 0);
+        assertThat(run(question + "--as ann").out()).contains("--cluster").doesNotContain("the hub itself");
+        assertThat(run("risks -f hub -f role.yaml").err()).containsOnlyOnce("--cluster");
+        assertThat(run("check -f hub -f role.yaml").out()).containsOnlyOnce("--cluster");
+    }
+
+    @Test
     void aDiffMayAddOrRemoveAClustersOnlyPermission() {
         permit(
                 "cluster2",

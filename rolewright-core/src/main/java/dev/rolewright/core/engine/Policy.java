@@ -228,9 +228,7 @@ public final class Policy {
         List<Link> links = links(identity, scope);
         Set<Gap> gaps = new LinkedHashSet<>();
         for (Gap gap : snapshot.gaps()) {
-            if (gap.account() != null
-                    && !(identity.subject().isServiceAccount()
-                            && identity.subject().name().equals(gap.account()))) {
+            if (!mayConcern(gap, identity)) {
                 continue;
             }
             if (gap.hides("ClusterRoleBinding", null)
@@ -252,6 +250,17 @@ public final class Policy {
             }
         }
         return List.copyOf(gaps);
+    }
+
+    private static boolean mayConcern(Gap gap, Identity identity) {
+        Set<String> principals = gap.principals();
+        if (!principals.isEmpty()) {
+            return principals.contains(identity.user())
+                    || identity.groups().stream().anyMatch(principals::contains);
+        }
+        return gap.account() == null
+                || (identity.subject().isServiceAccount()
+                        && identity.subject().name().equals(gap.account()));
     }
 
     /** Every grant that applies to the identity's requests at that scope, the cluster-wide ones included. */

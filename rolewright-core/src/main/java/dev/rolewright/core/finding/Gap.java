@@ -1,6 +1,7 @@
 package dev.rolewright.core.finding;
 
 import dev.rolewright.core.source.Origin;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,13 +11,19 @@ import org.jspecify.annotations.Nullable;
  * @param namespace where those objects are hidden; null for everywhere
  * @param message what could not be read, and why
  * @param account if the hidden bindings can only be for service accounts of one name, that name
+ * @param principals if they can only be for certain users and groups, their names as the server spells them; else empty
  */
 public record Gap(
         String kind,
         @Nullable String namespace,
         String message,
         Origin origin,
-        @Nullable String account) {
+        @Nullable String account,
+        Set<String> principals) {
+    public Gap(String kind, @Nullable String namespace, String message, Origin origin, @Nullable String account) {
+        this(kind, namespace, message, origin, account, Set.of());
+    }
+
     public Gap(String kind, @Nullable String namespace, String message, Origin origin) {
         this(kind, namespace, message, origin, null);
     }

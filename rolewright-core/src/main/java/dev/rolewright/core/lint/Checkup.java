@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -31,13 +32,14 @@ public record Checkup(List<Shortfall> shortfalls, List<Finding> findings) {
      */
     public static Checkup of(
             Policy policy, Linter.Input input, List<Need> needs, List<Gap> gaps, List<Finding> others) {
+        Set<Finding> unresolved = new LinkedHashSet<>();
+        for (List<Gap> some : List.of(gaps, policy.snapshot().gaps())) {
+            for (Gap gap : some) {
+                unresolved.add(Lint.UNRESOLVED.at(gap.origin(), gap.message()));
+            }
+        }
         List<Finding> unsilenced = new ArrayList<>(others);
-        for (Gap gap : new LinkedHashSet<>(gaps)) {
-            unsilenced.add(Lint.UNRESOLVED.at(gap.origin(), gap.message()));
-        }
-        for (Gap gap : policy.snapshot().gaps()) {
-            unsilenced.add(Lint.UNRESOLVED.at(gap.origin(), gap.message()));
-        }
+        unsilenced.addAll(unresolved);
         List<Finding> findings = withoutSilenced(unsilenced, policy.snapshot().manifests());
         findings.addAll(Linter.lint(policy, input));
         findings.sort(Comparator.comparing(Finding::severity, Comparator.reverseOrder())

@@ -81,7 +81,7 @@ final class Chains {
     }
 
     static List<String> messages(List<Gap> gaps) {
-        return gaps.stream().map(Gap::message).toList();
+        return gaps.stream().map(Gap::message).distinct().toList();
     }
 
     /** For a table's cell. No namespace can have this name. */

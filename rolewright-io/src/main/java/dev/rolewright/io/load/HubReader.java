@@ -8,6 +8,7 @@ import dev.rolewright.core.fleet.ManagedCluster;
 import dev.rolewright.core.fleet.Tree;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
+import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Node;
@@ -15,8 +16,11 @@ import dev.rolewright.io.manifest.Document;
 import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.manifest.PermissionShape;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -64,26 +68,31 @@ final class HubReader {
 
     /** With no cluster named, a plain "no" or "no risks" could mislead. Other grants answer for those not concerned. */
     private static Set<Gap> doubts(HubObjects hub, List<ManagedCluster> clusters, boolean grantsNothingElse) {
-        String message = "what ClusterPermissions grant is unknown until --cluster names a managed cluster, or " + HUB
-                + " for the hub itself. " + choices(hub);
+        String orHub = hub.clusters().contains(HUB) ? "" : ", or " + HUB + " for the hub itself";
+        String message = "what ClusterPermissions grant is unknown until --cluster names a managed cluster" + orHub
+                + ". " + choices(hub);
         Set<Gap> gaps = new LinkedHashSet<>();
         if (grantsNothingElse) {
             gaps.add(new Gap("ClusterRoleBinding", null, message, Origin.none()));
             gaps.add(new Gap("RoleBinding", null, message, Origin.none()));
             return gaps;
         }
+        Map<Scope, Set<String>> bound = new LinkedHashMap<>();
         for (ManagedCluster cluster : clusters) {
             for (Gap gap : cluster.gaps()) {
                 gaps.add(new Gap(gap.kind(), gap.namespace(), message, Origin.none(), gap.account()));
             }
             for (Binding binding : cluster.bindings()) {
                 for (Subject subject : binding.subjects()) {
-                    String account = subject.isServiceAccount() ? subject.name() : null;
-                    gaps.add(
-                            new Gap(binding.id().kind(), binding.scope().namespace(), message, Origin.none(), account));
+                    bound.computeIfAbsent(binding.scope(), scope -> new HashSet<>())
+                            .add(subject.principal());
                 }
             }
         }
+        bound.forEach((scope, principals) -> {
+            String kind = scope.isCluster() ? "ClusterRoleBinding" : "RoleBinding";
+            gaps.add(new Gap(kind, scope.namespace(), message, Origin.none(), null, principals));
+        });
         return gaps;
     }
 
