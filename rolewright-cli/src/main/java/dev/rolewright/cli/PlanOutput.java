@@ -195,8 +195,7 @@ final class PlanOutput {
         String name = operator.name().replaceAll("[^\\w.-]", "-") + "-" + PlanFiles.ADMISSION_POLICY;
         Optional<String> csv = install.files().manifests().stream()
                 .filter(object -> object.kind().equals(ServiceVersion.KIND)
-                        && object.metadata().origin() instanceof Origin.Rendered place
-                        && place.tool().equals(ServiceVersion.TOOL))
+                        && object.metadata().origin().isRenderedBy(Origin.Rendered.OLM))
                 .flatMap(object -> object.metadata().origin().file().stream())
                 .filter(file -> edits.files().stream()
                         .anyMatch(edit -> edit.path()

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HelmHooks {
     public static final String EVENTS = "helm.sh/hook";
+    public static final String WEIGHT = "helm.sh/hook-weight";
     public static final String DELETE_POLICY = "helm.sh/hook-delete-policy";
 
     /** Takes every object to be there for good. */
@@ -71,8 +72,7 @@ public final class HelmHooks {
 
     /** To kubectl the annotation means nothing, and what a cluster shows is there. */
     public static boolean isHook(Metadata object) {
-        return object.origin() instanceof Origin.Rendered rendered
-                && rendered.tool().equals("helm")
+        return object.origin().isRenderedBy(Origin.Rendered.HELM)
                 && object.annotations().containsKey(EVENTS);
     }
 
@@ -83,6 +83,12 @@ public final class HelmHooks {
     /** Whether {@code helm install} creates that hook. */
     public static boolean isInstalled(Metadata hook) {
         return !Collections.disjoint(eventsOf(hook), List.of("pre-install", "post-install"));
+    }
+
+    /** As for Helm, a weight that is no number is 0. */
+    public static int weightOf(Metadata hook) {
+        String weight = hook.annotations().getOrDefault(WEIGHT, "");
+        return weight.matches("[-+]?\\d{1,9}") ? Integer.parseInt(weight) : 0;
     }
 
     /** Whether the object is there whenever the subject needs it. */

@@ -57,9 +57,7 @@ final class FixedNames {
         }
         List<String> names = namesakes(request)
                 .map(Manifest::metadata)
-                .filter(object -> object.origin() instanceof Origin.Rendered rendered
-                        && rendered.tool().equals("kustomize")
-                        && hasHash(object.name()))
+                .filter(object -> object.origin().isRenderedBy(Origin.Rendered.KUSTOMIZE) && hasHash(object.name()))
                 .map(Metadata::name)
                 .toList();
         return names.contains(request.name())

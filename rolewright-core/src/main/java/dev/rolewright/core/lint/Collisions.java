@@ -1,5 +1,6 @@
 package dev.rolewright.core.lint;
 
+import dev.rolewright.core.engine.HelmHooks;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.LabelSelector;
 import dev.rolewright.core.model.Metadata;
@@ -98,7 +99,7 @@ final class Collisions {
 
     /** Hooks come and go, so two may use one name at different times. */
     private static boolean isHook(Metadata metadata) {
-        return metadata.annotations().containsKey("helm.sh/hook")
+        return metadata.annotations().containsKey(HelmHooks.EVENTS)
                 || metadata.annotations().containsKey("argocd.argoproj.io/hook");
     }
 

@@ -50,8 +50,7 @@ final class Redundancy {
     void run() {
         for (Role role : survey.roles) {
             // What a chart grants twice, it may grant once with other values.
-            boolean fromChart = (role.origin() instanceof Origin.Rendered rendered
-                            && rendered.tool().equals("helm"))
+            boolean fromChart = role.origin().isRenderedBy(Origin.Rendered.HELM)
                     || "Helm".equals(role.metadata().labels().get("app.kubernetes.io/managed-by"));
             if (!fromChart && !role.isAggregated()) {
                 check(role);

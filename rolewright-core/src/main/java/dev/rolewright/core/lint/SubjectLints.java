@@ -194,8 +194,7 @@ final class SubjectLints {
 
     /** A kustomization that has put nothing in a namespace yet leaves its placeholders to an overlay. */
     private boolean isInBase(Binding binding) {
-        return binding.origin() instanceof Origin.Rendered rendered
-                && rendered.tool().equals("kustomize")
+        return binding.origin().isRenderedBy(Origin.Rendered.KUSTOMIZE)
                 && !namespaceKnown
                 && Set.of(DEFAULT).containsAll(inhabited);
     }

@@ -1,5 +1,6 @@
 package dev.rolewright.core.plan;
 
+import dev.rolewright.core.engine.HelmHooks;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Manifest;
@@ -21,7 +22,6 @@ import java.util.stream.Stream;
 
 /** What Helm does with a chart's objects over a release's life: install, upgrade and uninstall. */
 final class HelmRelease {
-    private static final String HOOK = "helm.sh/hook";
 
     /** The part of Helm's order of kinds that one object can depend on. */
     private static final List<String> KIND_ORDER = List.of(
@@ -162,7 +162,7 @@ final class HelmRelease {
         return CRDS_FOLDER
                         .matcher(file.startsWith(root) ? file.substring(root.length()) : file)
                         .lookingAt()
-                && rendered.tool().equals("helm");
+                && rendered.tool().equals(Origin.Rendered.HELM);
     }
 
     /** Helm drops an object that names an event which it does not know. */
@@ -170,8 +170,8 @@ final class HelmRelease {
         if (!isHook(object)) {
             return isFromCrdsFolder(object) ? Phase.CRDS_FOLDER : Phase.MAIN;
         }
-        List<String> events =
-                List.of(annotation(object, HOOK).toLowerCase(Locale.ROOT).split("\\s*,\\s*", -1));
+        List<String> events = List.of(
+                annotation(object, HelmHooks.EVENTS).toLowerCase(Locale.ROOT).split("\\s*,\\s*", -1));
         if (!events.stream().allMatch(event -> RUN.contains(event) || NOT_RUN.contains(event))
                 || events.stream().noneMatch(RUN::contains)) {
             return Phase.NEVER;
@@ -181,13 +181,11 @@ final class HelmRelease {
 
     /** Annotations mean nothing under {@code crds/}. */
     static boolean isHook(Manifest object) {
-        return object.metadata().annotations().containsKey(HOOK) && !isFromCrdsFolder(object);
+        return object.metadata().annotations().containsKey(HelmHooks.EVENTS) && !isFromCrdsFolder(object);
     }
 
-    /** As for Helm, a weight that is no number is 0. */
     private static int weight(Manifest object) {
-        String weight = annotation(object, "helm.sh/hook-weight");
-        return isHook(object) && weight.matches("[-+]?\\d{1,9}") ? Integer.parseInt(weight) : 0;
+        return isHook(object) ? HelmHooks.weightOf(object.metadata()) : 0;
     }
 
     private static int rankOfKind(Manifest object) {

@@ -52,7 +52,7 @@ public final class Promotion {
         if (object.annotations().containsKey(REACH) && mayEdit.test(object)) {
             homes.put(object.scope(), object);
             if (object.origin() instanceof Origin.Rendered rendered
-                    && rendered.tool().equals("olm")) {
+                    && rendered.tool().equals(Origin.Rendered.OLM)) {
                 places.put(rendered, object);
             }
         }

@@ -30,6 +30,11 @@ public sealed interface Origin {
         return false;
     }
 
+    /** Whether that tool, one of those that {@link Rendered} names, made what came from here. */
+    default boolean isRenderedBy(String tool) {
+        return this instanceof Rendered rendered && rendered.tool().equals(tool);
+    }
+
     /** For people: {@code rbac.yaml:12}, {@code built in}. */
     default String describe() {
         return file().orElse("") + (line() > 0 ? ":" + line() : "");
@@ -51,7 +56,7 @@ public sealed interface Origin {
     /**
      * Made by a renderer from the user's source.
      *
-     * @param tool {@code helm}, {@code kustomize} or {@code olm}
+     * @param tool {@link #HELM}, {@link #KUSTOMIZE} or {@link #OLM}
      * @param root the chart, kustomization or bundle that was rendered
      * @param sourceFile the template or resource file behind it
      * @param traced the text in that file, where it could be traced
@@ -61,6 +66,10 @@ public sealed interface Origin {
             String root,
             String sourceFile,
             @Nullable Span traced) implements Origin {
+        public static final String HELM = "helm";
+        public static final String KUSTOMIZE = "kustomize";
+        public static final String OLM = "olm";
+
         @Override
         public Optional<String> file() {
             return Optional.of(sourceFile);

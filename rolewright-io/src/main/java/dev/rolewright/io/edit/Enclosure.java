@@ -16,7 +16,6 @@ import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.FileEdit;
 import dev.rolewright.io.edit.kustomize.KustomizeEditor;
 import dev.rolewright.io.edit.splice.Lines;
-import dev.rolewright.io.helm.Helm;
 import dev.rolewright.io.load.FileTexts;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
@@ -60,7 +59,7 @@ public final class Enclosure {
         String text = manifests.apply(account);
         String file = beside.file().orElseThrow();
         Map<String, String> own = Map.of();
-        if (beside instanceof Origin.Rendered place && place.tool().equals(Helm.TOOL)) {
+        if (beside instanceof Origin.Rendered place && place.tool().equals(Origin.Rendered.HELM)) {
             own = ChartEditor.templateBeside(place, draft, name, account, manifests);
         } else if (beside instanceof Origin.Rendered place) {
             KustomizeEditor.addResource(place.root(), draft, name);

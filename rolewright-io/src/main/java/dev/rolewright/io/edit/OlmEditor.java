@@ -50,7 +50,7 @@ final class OlmEditor implements SourceEditor {
     }
 
     private static boolean isOlms(Origin origin) {
-        return origin instanceof Origin.Rendered rendered && rendered.tool().equals(ServiceVersion.TOOL);
+        return origin.isRenderedBy(Origin.Rendered.OLM);
     }
 
     /** The edits of one CSV. */

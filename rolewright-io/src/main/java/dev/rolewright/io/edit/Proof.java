@@ -18,7 +18,6 @@ import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;
 import dev.rolewright.io.edit.splice.Patch;
-import dev.rolewright.io.helm.Helm;
 import dev.rolewright.io.manifest.Document;
 import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.manifest.ServiceVersion;
@@ -176,7 +175,7 @@ final class Proof {
     }
 
     private static boolean isTemplated(Origin origin) {
-        return origin instanceof Origin.Rendered rendered && rendered.tool().equals(Helm.TOOL);
+        return origin.isRenderedBy(Origin.Rendered.HELM);
     }
 
     private static long countOthers(Manifests files) {

@@ -26,8 +26,6 @@ import java.util.regex.Pattern;
 
 /** The user's own helm, version 3 or 4, kept from the network, the cluster and its plugins. */
 public final class Helm {
-    /** In {@link Origin.Rendered#tool()}. */
-    public static final String TOOL = "helm";
 
     private static final int LONGEST_RELEASE = 53;
     private static final String NOWHERE = File.separatorChar == '/' ? "/dev/null" : "NUL";
@@ -53,7 +51,7 @@ public final class Helm {
         String root = chart.root();
         Program helm = Program.require(
                 confined(),
-                TOOL,
+                Origin.Rendered.HELM,
                 "render the chart " + root,
                 "Install Helm 3 or 4 (https://helm.sh/docs/intro/install/), or give manifests that are rendered already.");
 

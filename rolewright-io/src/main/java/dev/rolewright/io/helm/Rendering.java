@@ -125,7 +125,7 @@ final class Rendering {
         @Override
         public synchronized Origin originOf(Node object, Span part) {
             if (file == null) {
-                return new Origin.Rendered(Helm.TOOL, chart.root(), chart.root(), null);
+                return new Origin.Rendered(Origin.Rendered.HELM, chart.root(), chart.root(), null);
             }
             // Where a schema was left out, only the start of the object still lies where it was printed.
             boolean shortened = part.source().text().length() < document.end() - document.start();
@@ -142,7 +142,7 @@ final class Rendering {
                 traced = derive(object, part, printed, file).orElse(null);
             }
             return new Origin.Rendered(
-                    Helm.TOOL,
+                    Origin.Rendered.HELM,
                     chart.root(),
                     traced == null ? file.name() : traced.source().name(),
                     traced);

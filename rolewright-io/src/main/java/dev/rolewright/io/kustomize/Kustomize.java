@@ -19,8 +19,7 @@ import java.util.stream.Collectors;
 
 /** The user's own kustomize, or else the one in their kubectl. Neither runs a plugin unless told to, and neither is. */
 public final class Kustomize {
-    /** In {@link Origin.Rendered#tool()}. */
-    public static final String TOOL = "kustomize";
+    private static final String PROGRAM = "kustomize";
 
     private final Host host;
     private final boolean mayFetch;
@@ -65,7 +64,7 @@ public final class Kustomize {
 
     private Program.Result build(String root, Path folder) {
         Host confined = confined();
-        Optional<Program> kustomize = Program.find(confined, TOOL);
+        Optional<Program> kustomize = Program.find(confined, PROGRAM);
         if (kustomize.isPresent()) {
             return kustomize.get().run(List.of("build", folder.toString()));
         }
@@ -76,7 +75,7 @@ public final class Kustomize {
                                 "neither kustomize nor kubectl is on PATH, and one is needed to render the kustomization "
                                         + root,
                                 "Install one (https://kubernetes.io/docs/tasks/tools/), or give manifests that are rendered already."))
-                .run(List.of(TOOL, folder.toString()));
+                .run(List.of(PROGRAM, folder.toString()));
     }
 
     private Host confined() {

@@ -37,11 +37,11 @@ final class SourceTracer implements Tracer {
                         inventory.sourceOfRenamed(object, resource -> !claimed().contains(resource)));
         if (source.isEmpty()) {
             return new Origin.Rendered(
-                    Kustomize.TOOL, root.folder(), root.file().name(), null);
+                    Origin.Rendered.KUSTOMIZE, root.folder(), root.file().name(), null);
         }
         Span traced = trace(source.get(), object, part);
         return new Origin.Rendered(
-                Kustomize.TOOL, root.folder(), traced.source().name(), traced);
+                Origin.Rendered.KUSTOMIZE, root.folder(), traced.source().name(), traced);
     }
 
     /** The resources that came through under the names expected of them. Worked out only if one did not. */

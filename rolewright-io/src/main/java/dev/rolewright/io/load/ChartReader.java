@@ -124,7 +124,7 @@ final class ChartReader implements SourceReader {
         Path file = files.key(name);
         String text = files.read(name).text();
         Optional<Paste> paste = files.pasteAt(file);
-        paste.ifPresent(pasted -> warnings.add(pasted.warning(Helm.TOOL)));
+        paste.ifPresent(pasted -> warnings.add(pasted.warning(Origin.Rendered.HELM)));
         boolean isUtf16 = files.isUtf16(file);
         if (isUtf16) {
             warnings.add(Finding.of(

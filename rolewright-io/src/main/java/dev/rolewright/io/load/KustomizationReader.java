@@ -97,7 +97,7 @@ final class KustomizationReader implements SourceReader {
             Optional<Paste> paste = isKustomization ? files.pasteAt(file) : pastedManifest(file);
             if (paste.isPresent()) {
                 texts.put(file, paste.get().clean().text());
-                warnings.add(paste.get().warning(Kustomize.TOOL));
+                warnings.add(paste.get().warning(Origin.Rendered.KUSTOMIZE));
             }
             lossInUtf16(file).ifPresent(loss -> {
                 texts.put(file, files.read(nameOf(file)).text());

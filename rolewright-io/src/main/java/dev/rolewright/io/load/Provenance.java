@@ -14,7 +14,6 @@ import dev.rolewright.io.document.Node;
 import dev.rolewright.io.kustomize.Inventory;
 import dev.rolewright.io.kustomize.Kustomization;
 import dev.rolewright.io.kustomize.KustomizationTree;
-import dev.rolewright.io.kustomize.Kustomize;
 import dev.rolewright.io.kustomize.Resource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -102,7 +101,7 @@ public final class Provenance {
 
     private Optional<Resource> sourceOf(String kind, Metadata metadata) {
         if (!(metadata.origin() instanceof Origin.Rendered origin)
-                || !origin.tool().equals(Kustomize.TOOL)) {
+                || !origin.tool().equals(Origin.Rendered.KUSTOMIZE)) {
             return Optional.empty();
         }
         return inventories

@@ -28,8 +28,6 @@ import java.util.Set;
  * bindings with a hash; these are named after the CSV and the account.
  */
 public final class ServiceVersion {
-    /** In {@link Origin.Rendered#tool()}. */
-    public static final String TOOL = "olm";
 
     static final String GROUP = "operators.coreos.com";
 
@@ -56,7 +54,8 @@ public final class ServiceVersion {
         this.into = into;
         ManifestText text = into.text;
         tracer = (object, part) -> text.tracer().originOf(csv, part) instanceof Origin.InFile
-                ? new Origin.Rendered(TOOL, part.source().name(), part.source().name(), part)
+                ? new Origin.Rendered(
+                        Origin.Rendered.OLM, part.source().name(), part.source().name(), part)
                 : text.tracer().originOf(csv, part);
         boolean unplaced = csv.get("metadata").get("namespace").text().equals(PLACEHOLDER);
         fields = new Fields(

@@ -8,7 +8,6 @@ import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;
 import dev.rolewright.io.edit.draft.SourceEditor;
 import dev.rolewright.io.helm.Chart;
-import dev.rolewright.io.helm.Helm;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,7 +31,7 @@ public final class ChartEditor implements SourceEditor {
         Map<Chart, List<Change>> byOwner = new LinkedHashMap<>();
         List<Change> left = new ArrayList<>();
         for (Change change : changes) {
-            if (change.place() instanceof Origin.Rendered place && place.tool().equals(Helm.TOOL)) {
+            if (change.place() instanceof Origin.Rendered place && place.tool().equals(Origin.Rendered.HELM)) {
                 Chart chart = charts.computeIfAbsent(
                         place.root(), root -> Chart.read(root, draft.files().key(root)));
                 Chart owner = chart.editableOwnerOf(place.sourceFile())

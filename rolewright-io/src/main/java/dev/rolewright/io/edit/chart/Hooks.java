@@ -12,7 +12,6 @@ import java.util.TreeMap;
 
 /** Hooks come and go, so a grant must be there in time for them, and must outlast them for anything else. */
 final class Hooks {
-    private static final String WEIGHT = "helm.sh/hook-weight";
 
     private final Snapshot snapshot;
     private final HelmHooks hooks;
@@ -51,9 +50,7 @@ final class Hooks {
             }
         }
         if (annotations.containsKey(HelmHooks.EVENTS) && !neighbour.group().equals(Role.API_GROUP)) {
-            String weight = annotations.getOrDefault(WEIGHT, "0");
-            annotations.put(
-                    WEIGHT, String.valueOf((weight.matches("[-+]?\\d{1,9}") ? Integer.parseInt(weight) : 0) - 1));
+            annotations.put(HelmHooks.WEIGHT, String.valueOf(HelmHooks.weightOf(neighbour.metadata()) - 1));
         }
         return annotations;
     }

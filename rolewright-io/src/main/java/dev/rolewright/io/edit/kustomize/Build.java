@@ -13,7 +13,6 @@ import dev.rolewright.io.edit.splice.Patch;
 import dev.rolewright.io.kustomize.Inventory;
 import dev.rolewright.io.kustomize.Kustomization;
 import dev.rolewright.io.kustomize.KustomizationTree;
-import dev.rolewright.io.kustomize.Kustomize;
 import dev.rolewright.io.kustomize.Resource;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +50,7 @@ final class Build {
         patchesOnly = draft.fallsBack();
         for (Manifest manifest : draft.loaded().files().manifests()) {
             if (manifest.metadata().origin() instanceof Origin.Rendered origin
-                    && origin.tool().equals(Kustomize.TOOL)
+                    && origin.tool().equals(Origin.Rendered.KUSTOMIZE)
                     && origin.root().equals(root)) {
                 rendered.put(manifest.id(), origin);
             }

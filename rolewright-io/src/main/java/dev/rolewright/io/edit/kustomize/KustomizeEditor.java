@@ -5,7 +5,6 @@ import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.NewObjects;
 import dev.rolewright.io.edit.draft.SourceEditor;
-import dev.rolewright.io.kustomize.Kustomize;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,7 +22,7 @@ public final class KustomizeEditor implements SourceEditor {
         List<Change> left = new ArrayList<>();
         Map<String, List<Change>> byRoot = new LinkedHashMap<>();
         for (Change change : changes) {
-            if (change.place() instanceof Origin.Rendered place && place.tool().equals(Kustomize.TOOL)) {
+            if (change.place() instanceof Origin.Rendered place && place.tool().equals(Origin.Rendered.KUSTOMIZE)) {
                 byRoot.computeIfAbsent(place.root(), absent -> new ArrayList<>())
                         .add(change);
             } else {

@@ -1,5 +1,6 @@
 package dev.rolewright.io.evidence.helm;
 
+import dev.rolewright.core.engine.HelmHooks;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.model.ApiCatalog;
@@ -195,7 +196,7 @@ public final class HelmOperatorNeeds {
 
     /** Hooks and the CRDs of {@code crds/} are not part of a release's manifest, and so are not watched. */
     private void addWatch(Manifest manifest, ApiResource resource) {
-        if (manifest.metadata().annotations().containsKey("helm.sh/hook")
+        if (manifest.metadata().annotations().containsKey(HelmHooks.EVENTS)
                 || manifest.kind().equals("CustomResourceDefinition")) {
             return;
         }
