@@ -123,6 +123,21 @@ class KnownNeedsTest {
     }
 
     @Test
+    void aLockThatIsNoLeaseIsLeftInDoubt() {
+        String configMaps = "{apiGroups: [''], resources: [configmaps], verbs: ['*']}";
+        String leases = "{apiGroups: [coordination.k8s.io], resources: [leases], verbs: ['*']}";
+        Project project = running(ELECTING);
+        assertThat(Project.gaps(project.with("rbac.yaml", Project.granting("ops", configMaps))
+                        .derive()))
+                .singleElement()
+                .asString()
+                .contains("can lock configmaps but no Lease");
+        assertThat(Project.gaps(project.with("rbac.yaml", Project.granting("ops", configMaps + "," + leases))
+                        .derive()))
+                .isEmpty();
+    }
+
+    @Test
     void aLockInTheLogReplacesTheGuess() {
         Project project = running(ELECTING);
         Loaded loaded = project.load();

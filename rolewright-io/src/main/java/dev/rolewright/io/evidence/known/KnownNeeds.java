@@ -122,11 +122,21 @@ public final class KnownNeeds {
     }
 
     private List<Need> addLock(NeedsFile.Program program, Candidate candidate) {
-        List<Need> needs =
-                withLockInLog.contains(candidate.workload().identity().user())
-                        ? List.of()
-                        : new LeaderLock(policy.get(), Objects.requireNonNull(program.lock()), candidate).needs();
+        if (withLockInLog.contains(candidate.workload().identity().user())) {
+            return List.of();
+        }
+        NeedsFile.Lock lock = Objects.requireNonNull(program.lock());
+        List<Need> needs = new LeaderLock(policy.get(), lock, candidate).needs();
         needs.forEach(into::add);
+        // Rights to ConfigMaps are common for other reasons, and current clients lock nothing but Leases.
+        String believed =
+                needs.isEmpty() ? LeaderLock.LEASES : needs.get(0).permission().resource();
+        if (lock.resources().get(0).equals(LeaderLock.LEASES) && !believed.equals(LeaderLock.LEASES)) {
+            into.gap(
+                    "leader election is on, and " + candidate.workload().identity() + " can lock " + believed
+                            + " but no Lease; unless the program is old, it needs get, create and update on leases",
+                    candidate.origin());
+        }
         return needs;
     }
 

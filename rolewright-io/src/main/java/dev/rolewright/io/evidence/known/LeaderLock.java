@@ -18,13 +18,14 @@ import org.jspecify.annotations.Nullable;
  * that the account can already take is believed to be the one. Only where there is none is the usual one asked for.
  */
 final class LeaderLock {
-    static final List<String> RESOURCES = List.of("leases", "configmaps", "endpoints");
+    static final String LEASES = "leases";
+    static final List<String> RESOURCES = List.of(LEASES, "configmaps", "endpoints");
 
     /** A lock; one without a name is any. */
     private record Place(
             Scope scope, String resource, @Nullable String name) {
         Permission permission(String verb) {
-            String group = resource.equals("leases") ? "coordination.k8s.io" : "";
+            String group = resource.equals(LEASES) ? "coordination.k8s.io" : "";
             return Permission.of(verb, group, resource).withName(verb.equals("create") ? null : name);
         }
     }
@@ -94,7 +95,7 @@ final class LeaderLock {
 
     /** A lock that the manifests create need not be created by the program. */
     private boolean exists(Place place) {
-        Set<String> names = place.resource.equals("leases")
+        Set<String> names = place.resource.equals(LEASES)
                 ? candidate.input().leases().getOrDefault(place.scope, Set.of())
                 : Set.of();
         return place.name == null ? !names.isEmpty() : names.contains(place.name);
