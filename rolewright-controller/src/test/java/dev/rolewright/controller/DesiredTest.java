@@ -17,12 +17,12 @@ import dev.rolewright.core.fleet.Contents;
 import dev.rolewright.core.fleet.Desired;
 import dev.rolewright.core.fleet.Hub;
 import dev.rolewright.core.fleet.HubObjects;
-import dev.rolewright.core.fleet.Manifests;
 import dev.rolewright.core.fleet.PermissionStatus;
 import dev.rolewright.core.fleet.Preview;
 import dev.rolewright.core.fleet.Rollout;
 import dev.rolewright.core.fleet.Work;
 import dev.rolewright.core.fleet.WorkLimit;
+import dev.rolewright.core.fleet.WorkSpec;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import java.util.ArrayList;
@@ -162,7 +162,7 @@ class DesiredTest {
                         .formatted(GET_PODS));
         long bytes = 0;
         for (JsonNode manifest :
-                JSON.valueToTree(Manifests.spec(desired("p").contents())).at("/workload/manifests")) {
+                JSON.valueToTree(WorkSpec.spec(desired("p").contents())).at("/workload/manifests")) {
             // The webhook sees Go's JSON, and counts a protobuf tag and a length of two bytes with it.
             bytes += manifest.toString().replace("&", "\\u0026").getBytes(UTF_8).length + 3;
         }
@@ -245,7 +245,7 @@ class DesiredTest {
 
         Contents kept = desired("p").contents();
         assertThat(desired("p").gravest()).contains(TOO_LARGE);
-        assertThat(JSON.valueToTree(Manifests.spec(kept)).toString())
+        assertThat(JSON.valueToTree(WorkSpec.spec(kept)).toString())
                 .hasSizeLessThan(40_000)
                 .contains("r0")
                 .doesNotContain("*");
@@ -354,7 +354,7 @@ class DesiredTest {
                 Ocm.yaml(
                                 "metadata: {name: %1$s-12345, ownerReferences: [{kind: ClusterPermission, uid: 12345-%1$s, controller: true}]}"
                                         .formatted(name))
-                        .set("spec", JSON.valueToTree(Manifests.spec(contents))));
+                        .set("spec", JSON.valueToTree(WorkSpec.spec(contents))));
     }
 
     private HubObjects hub() {
@@ -379,7 +379,7 @@ class DesiredTest {
     /** One line for each manifest, as sent. */
     private static List<String> describe(Contents contents) {
         List<String> lines = new ArrayList<>();
-        for (JsonNode manifest : JSON.valueToTree(Manifests.spec(contents)).at("/workload/manifests")) {
+        for (JsonNode manifest : JSON.valueToTree(WorkSpec.spec(contents)).at("/workload/manifests")) {
             StringBuilder line = new StringBuilder(manifest.path("kind").asText()).append(' ');
             JsonNode metadata = manifest.path("metadata");
             line.append(metadata.has("namespace") ? metadata.path("namespace").asText() + "/" : "")

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rolewright.core.fleet.ClusterPermission;
 import dev.rolewright.core.fleet.Contents;
-import dev.rolewright.core.fleet.Manifests;
 import dev.rolewright.core.fleet.PermissionStatus;
 import dev.rolewright.core.fleet.Work;
+import dev.rolewright.core.fleet.WorkSpec;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.net.HttpURLConnection;
 import java.util.HashMap;
@@ -87,7 +87,7 @@ public final class HubWriter {
                 "metadata",
                 metadata,
                 "spec",
-                Manifests.spec(contents));
+                WorkSpec.spec(contents));
     }
 
     private static Map<String, Object> owner(ClusterPermission permission) {

@@ -86,7 +86,7 @@ final class Expansion {
         }
         // One list for every namespace.
         List<Rule> shared = List.copyOf(rules);
-        long cost = OBJECT_COST + (onlyWhatIsHeld ? 0 : Manifests.bytes(shared));
+        long cost = OBJECT_COST + (onlyWhatIsHeld ? 0 : WorkSpec.bytes(shared));
         for (Scope scope : scopes(entry)) {
             if (affords(cost)) {
                 roles.add(new Role(metadata(entry, scope), shared, List.of()));

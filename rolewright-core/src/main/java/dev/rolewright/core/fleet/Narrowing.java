@@ -99,7 +99,7 @@ final class Narrowing {
 
     /** With its comma. */
     private static long bytes(Rule rule) {
-        return Manifests.bytes(List.of(rule)) - 1;
+        return WorkSpec.bytes(List.of(rule)) - 1;
     }
 
     private static boolean isWhole(Rule part, Rule rule) {

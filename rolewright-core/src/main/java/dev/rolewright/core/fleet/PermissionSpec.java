@@ -72,7 +72,7 @@ public final class PermissionSpec {
     }
 
     private static RoleEntry role(String path, String kind, String name, Place place, Tree entry) {
-        return new RoleEntry(path, kind, name, place, Manifests.rules(entry), entry.origin());
+        return new RoleEntry(path, kind, name, place, WorkSpec.rules(entry), entry.origin());
     }
 
     private static BindingEntry clusterBinding(String path, String permission, Tree entry) {

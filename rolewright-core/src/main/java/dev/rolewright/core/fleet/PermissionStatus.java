@@ -26,7 +26,7 @@ public record PermissionStatus(List<Condition> conditions, Map<ObjectId, Conditi
             for (Tree object : status.get("resourceStatus").get(field(kind)).items()) {
                 Condition applied = Condition.find("Applied", object.get("condition"));
                 if (applied != null) {
-                    objects.put(Manifests.id(kind, object), applied);
+                    objects.put(WorkSpec.id(kind, object), applied);
                 }
             }
         }
@@ -58,7 +58,7 @@ public record PermissionStatus(List<Condition> conditions, Map<ObjectId, Conditi
     public Map<String, Object> fields() {
         Map<String, List<Object>> byKind = new TreeMap<>();
         objects.forEach((id, condition) -> {
-            Map<String, Object> object = Manifests.naming(id);
+            Map<String, Object> object = WorkSpec.naming(id);
             object.put("condition", List.of(condition.fields()));
             byKind.computeIfAbsent(field(id.kind()), unused -> new ArrayList<>())
                     .add(object);

@@ -7,6 +7,7 @@ import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Validation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param selector matches the namespaces of the hub, not those of the managed cluster
  * @param fault why this is no place; empty when it is one
  */
-public record Place(String namespace, @Nullable LabelSelector selector, String fault) {
+record Place(String namespace, @Nullable LabelSelector selector, String fault) {
     static final Place CLUSTER = new Place("", null, "");
 
     static Place read(Tree entry) {
@@ -40,11 +41,11 @@ public record Place(String namespace, @Nullable LabelSelector selector, String f
         }
         for (Tree expression : selector.get("matchExpressions").items()) {
             List<String> values = expression.texts("values");
-            LabelSelector.Operator operator = operator(expression.text("operator"), !values.isEmpty());
-            if (operator == null) {
+            Optional<LabelSelector.Operator> operator = LabelSelector.Operator.labelled(expression.text("operator"));
+            if (operator.isEmpty() || operator.get().takesValues() == values.isEmpty()) {
                 return faulty("its namespaceSelector needs In or NotIn with values, or Exists or DoesNotExist without");
             }
-            terms.add(new LabelSelector.Term(expression.text("key"), operator, values));
+            terms.add(new LabelSelector.Term(expression.text("key"), operator.get(), values));
         }
         // No namespace can have such a label, so NotIn and DoesNotExist would select them all.
         for (LabelSelector.Term term : terms) {
@@ -54,16 +55,6 @@ public record Place(String namespace, @Nullable LabelSelector selector, String f
             }
         }
         return new Place("", new LabelSelector(terms, selector.origin()), "");
-    }
-
-    private static LabelSelector.@Nullable Operator operator(String name, boolean hasValues) {
-        return switch (name) {
-            case "In" -> hasValues ? LabelSelector.Operator.IN : null;
-            case "NotIn" -> hasValues ? LabelSelector.Operator.NOT_IN : null;
-            case "Exists" -> hasValues ? null : LabelSelector.Operator.EXISTS;
-            case "DoesNotExist" -> hasValues ? null : LabelSelector.Operator.DOES_NOT_EXIST;
-            default -> null;
-        };
     }
 
     private static Place faulty(String fault) {

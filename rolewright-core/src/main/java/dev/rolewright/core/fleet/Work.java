@@ -54,7 +54,7 @@ public record Work(
     public static Work read(String cluster, Tree object) {
         Tree metadata = object.get("metadata");
         Tree status = object.get("status");
-        Manifests.Reading spec = Manifests.read(object.get("spec"));
+        WorkSpec.Reading spec = WorkSpec.read(object.get("spec"));
         return new Work(
                 cluster,
                 metadata.text("name"),
@@ -74,7 +74,7 @@ public record Work(
             Tree resource = manifest.get("resourceMeta");
             Condition available = Condition.find("Available", manifest.get("conditions"));
             results.put(
-                    Manifests.id(resource.text("kind"), resource),
+                    WorkSpec.id(resource.text("kind"), resource),
                     new Result(
                             Condition.find("Applied", manifest.get("conditions")),
                             available == null ? "" : available.status()));

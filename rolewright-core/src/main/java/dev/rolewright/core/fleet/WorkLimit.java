@@ -20,7 +20,7 @@ public record WorkLimit(long manifestBytes) {
 
     /** In which way those contents are too large, if they are. */
     Optional<String> excess(Contents contents) {
-        long bytes = Manifests.bytes(contents);
+        long bytes = WorkSpec.bytes(contents);
         if (bytes > manifestBytes) {
             return Optional.of(
                     "its manifests take " + bytes + " bytes, and the size limit of a work is " + manifestBytes);
@@ -35,7 +35,7 @@ public record WorkLimit(long manifestBytes) {
     /** How many bytes the manifests of those contents may grow by. */
     long room(Contents contents) {
         return Math.max(
-                0, Math.min(manifestBytes, STORED_BYTES - besideManifests(contents)) - Manifests.bytes(contents));
+                0, Math.min(manifestBytes, STORED_BYTES - besideManifests(contents)) - WorkSpec.bytes(contents));
     }
 
     private static long besideManifests(Contents contents) {

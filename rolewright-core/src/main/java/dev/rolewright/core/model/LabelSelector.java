@@ -3,20 +3,45 @@ package dev.rolewright.core.model;
 import dev.rolewright.core.source.Origin;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Terms that must all hold. One with no terms selects everything. A {@code matchLabels} entry is an {@code IN} term. */
 public record LabelSelector(List<Term> terms, Origin origin) {
     /** How a term compares a label with its values. */
     public enum Operator {
-        IN,
-        NOT_IN,
-        EXISTS,
-        DOES_NOT_EXIST
+        IN("In"),
+        NOT_IN("NotIn"),
+        EXISTS("Exists"),
+        DOES_NOT_EXIST("DoesNotExist");
+
+        private final String label;
+
+        Operator(String label) {
+            this.label = label;
+        }
+
+        /** The one that a manifest spells so. */
+        public static Optional<Operator> labelled(String label) {
+            for (Operator operator : values()) {
+                if (operator.label.equals(label)) {
+                    return Optional.of(operator);
+                }
+            }
+            return Optional.empty();
+        }
+
+        String label() {
+            return label;
+        }
+
+        public boolean takesValues() {
+            return this == IN || this == NOT_IN;
+        }
     }
 
     /** A condition on one label. */
     public record Term(String key, Operator operator, List<String> values) {
-        public boolean matches(Map<String, String> labels) {
+        boolean matches(Map<String, String> labels) {
             String value = labels.get(key);
             return switch (operator) {
                 case IN -> value != null && values.contains(value);

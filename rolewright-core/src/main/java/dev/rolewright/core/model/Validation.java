@@ -110,10 +110,9 @@ public final class Validation {
 
     private void selector(LabelSelector selector) {
         for (LabelSelector.Term term : selector.terms()) {
-            boolean takesValues =
-                    term.operator() == LabelSelector.Operator.IN || term.operator() == LabelSelector.Operator.NOT_IN;
+
             require(
-                    takesValues != term.values().isEmpty(),
+                    term.operator().takesValues() != term.values().isEmpty(),
                     INVALID_OBJECT,
                     "In and NotIn need values, and Exists and DoesNotExist take none",
                     selector.origin());

@@ -14,6 +14,7 @@ import dev.rolewright.io.document.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reads roles and bindings, with the server's defaults filled in. */
@@ -138,16 +139,10 @@ final class RbacReader {
     }
 
     private LabelSelector.Operator operator(Node operator) {
-        return switch (operator.text()) {
-            case "In" -> LabelSelector.Operator.IN;
-            case "NotIn" -> LabelSelector.Operator.NOT_IN;
-            case "Exists" -> LabelSelector.Operator.EXISTS;
-            case "DoesNotExist" -> LabelSelector.Operator.DOES_NOT_EXIST;
-            default -> {
-                fields.fault(
-                        Validation.INVALID_OBJECT, "operator must be In, NotIn, Exists or DoesNotExist", operator, "");
-                yield LabelSelector.Operator.IN;
-            }
-        };
+        Optional<LabelSelector.Operator> known = LabelSelector.Operator.labelled(operator.text());
+        if (known.isEmpty()) {
+            fields.fault(Validation.INVALID_OBJECT, "operator must be In, NotIn, Exists or DoesNotExist", operator, "");
+        }
+        return known.orElse(LabelSelector.Operator.IN);
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import dev.rolewright.core.model.RbacFields;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.source.Origin;
@@ -14,18 +15,19 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object under construction. Values are strings, numbers, booleans, other such objects, maps and iterables. */
 public final class Json {
-    private final Map<String, Object> fields = new LinkedHashMap<>();
+    private final Map<String, Object> fields;
 
-    private Json() {}
+    private Json(Map<String, Object> fields) {
+        this.fields = fields;
+    }
 
     public static Json object() {
-        return new Json();
+        return new Json(new LinkedHashMap<>());
     }
 
     /** Null leaves the field out. */
@@ -64,11 +66,7 @@ public final class Json {
 
     /** A rule as a manifest spells it. */
     public static Json of(Rule rule) {
-        return object().put("apiGroups", orNull(rule.apiGroups()))
-                .put("resources", orNull(rule.resources()))
-                .put("resourceNames", orNull(rule.resourceNames()))
-                .put("nonResourceURLs", orNull(rule.nonResourceUrls()))
-                .put("verbs", rule.verbs());
+        return new Json(RbacFields.of(rule));
     }
 
     /** On one line, in ASCII, and with no {@code <}, so that it can stand inside an HTML element. */
@@ -125,9 +123,5 @@ public final class Json {
         } else {
             generator.writeObject(value);
         }
-    }
-
-    private static @Nullable List<String> orNull(List<String> list) {
-        return list.isEmpty() ? null : list;
     }
 }

@@ -1,6 +1,7 @@
 package dev.rolewright.io.render;
 
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.RbacFields;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.need.BoundRole;

@@ -2,6 +2,7 @@ package dev.rolewright.io.edit.chart;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.RbacFields;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Rule;
@@ -15,7 +16,6 @@ import dev.rolewright.io.document.Node;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.draft.ObjectPatch;
 import dev.rolewright.io.edit.splice.Lines;
-import dev.rolewright.io.render.RbacFields;
 import dev.rolewright.io.render.YamlLayout;
 import dev.rolewright.io.render.YamlScalars;
 import java.util.Comparator;

@@ -2,13 +2,13 @@ package dev.rolewright.io.edit.draft;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.RbacFields;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.edit.splice.Patch;
 import dev.rolewright.io.manifest.Workloads;
-import dev.rolewright.io.render.RbacFields;
 import java.util.List;
 import java.util.Map;
 

@@ -2,13 +2,13 @@ package dev.rolewright.io.edit.kustomize;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.RbacFields;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.io.edit.draft.Draft;
 import dev.rolewright.io.edit.splice.Patch;
 import dev.rolewright.io.manifest.Document;
 import dev.rolewright.io.manifest.Workloads;
-import dev.rolewright.io.render.RbacFields;
 import dev.rolewright.io.render.YamlLayout;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,12 +1,5 @@
-package dev.rolewright.io.render;
+package dev.rolewright.core.model;
 
-import dev.rolewright.core.model.Binding;
-import dev.rolewright.core.model.LabelSelector;
-import dev.rolewright.core.model.Metadata;
-import dev.rolewright.core.model.Role;
-import dev.rolewright.core.model.RoleRef;
-import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.model.Subject;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,14 +89,7 @@ public final class RbacFields {
     private static Map<String, Object> of(LabelSelector.Term term) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("key", term.key());
-        fields.put(
-                "operator",
-                switch (term.operator()) {
-                    case IN -> "In";
-                    case NOT_IN -> "NotIn";
-                    case EXISTS -> "Exists";
-                    case DOES_NOT_EXIST -> "DoesNotExist";
-                });
+        fields.put("operator", term.operator().label());
         putUnlessEmpty(fields, "values", term.values());
         return fields;
     }

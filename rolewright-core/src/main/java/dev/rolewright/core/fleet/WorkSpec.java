@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.RbacFields;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Rule;
@@ -19,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The wire format of a work's spec, as maps, lists and strings, in both directions. */
-public final class Manifests {
+public final class WorkSpec {
     private static final String API_VERSION = Role.API_GROUP + "/v1";
     private static final String READ_ONLY = "ReadOnly";
     private static final Set<String> ROLE_FIELDS = Set.of("apiVersion", "kind", "metadata", "rules");
@@ -34,16 +35,17 @@ public final class Manifests {
      */
     record Reading(Contents contents, boolean isExact) {}
 
-    private Manifests() {}
+    private WorkSpec() {}
 
     /** Cluster roles, cluster role bindings, roles, role bindings, and then the roles that are only looked for. */
     public static Map<String, Object> spec(Contents contents) {
         Map<String, Object> spec = new LinkedHashMap<>();
         spec.put("workload", Map.of("manifests", manifests(contents)));
-        putAny(
-                spec,
-                "manifestConfigs",
-                contents.checked().stream().map(Manifests::readOnly).toList());
+        if (!contents.checked().isEmpty()) {
+            spec.put(
+                    "manifestConfigs",
+                    contents.checked().stream().map(WorkSpec::readOnly).toList());
+        }
         return spec;
     }
 
@@ -137,31 +139,17 @@ public final class Manifests {
 
     private static List<Object> fields(List<Rule> rules) {
         List<Object> all = new ArrayList<>();
-        for (Rule rule : rules) {
-            Map<String, Object> fields = new LinkedHashMap<>();
-            putAny(fields, "verbs", rule.verbs());
-            putAny(fields, "apiGroups", rule.apiGroups());
-            putAny(fields, "resources", rule.resources());
-            putAny(fields, "resourceNames", rule.resourceNames());
-            putAny(fields, "nonResourceURLs", rule.nonResourceUrls());
-            all.add(fields);
-        }
+        rules.forEach(rule -> all.add(RbacFields.of(rule)));
         return all;
     }
 
     private static Map<String, Object> binding(Binding binding) {
-        List<Object> subjects = new ArrayList<>();
-        for (Subject subject : binding.subjects()) {
-            String kind = subject.kind().label();
-            subjects.add(
-                    subject.isServiceAccount()
-                            ? Map.of("kind", kind, "name", subject.name(), "namespace", subject.namespace())
-                            : Map.of("kind", kind, "name", subject.name(), "apiGroup", Role.API_GROUP));
-        }
-        RoleRef role = binding.roleRef();
         Map<String, Object> object = object(binding.id());
-        object.put("roleRef", Map.of("apiGroup", Role.API_GROUP, "kind", role.kind(), "name", role.name()));
-        putAny(object, "subjects", subjects);
+        object.put("roleRef", RbacFields.of(binding.roleRef()));
+        if (!binding.subjects().isEmpty()) {
+            object.put(
+                    "subjects", binding.subjects().stream().map(RbacFields::of).toList());
+        }
         return object;
     }
 
@@ -170,12 +158,6 @@ public final class Manifests {
         identifier.put("group", Role.API_GROUP);
         identifier.put("resource", role.scope().isCluster() ? "clusterroles" : "roles");
         return Map.of("resourceIdentifier", identifier, "updateStrategy", Map.of("type", READ_ONLY));
-    }
-
-    private static void putAny(Map<String, Object> fields, String key, List<?> values) {
-        if (!values.isEmpty()) {
-            fields.put(key, values);
-        }
     }
 
     static Reading read(Tree spec) {
