@@ -49,7 +49,9 @@ final class Names {
                 && (Collections.indexOfSubList(first, second) >= 0 || Collections.indexOfSubList(second, first) >= 0);
         return contained
                 || Spelling.isSlip(String.join("", first), String.join("", second))
-                || (!ownWords(a).isEmpty() && ownWords(a).equals(ownWords(b)));
+                || (!Collections.disjoint(first, second)
+                        && !ownWords(a).isEmpty()
+                        && ownWords(a).equals(ownWords(b)));
     }
 
     /** How many telling words two names share. */

@@ -34,7 +34,7 @@ final class Surroundings {
 
     final List<Role> clusterRoles = new ArrayList<>();
 
-    /** By identity and scope: comparing names is slow, and the outcome is the same for every request. */
+    /** By identity, scope and role: comparing names is slow, and the outcome is the same for every request. */
     final Map<List<Object>, List<WrongSubject.Miss>> nearSubjects = new HashMap<>();
 
     /** The labels that some aggregated role asks for. */
@@ -44,7 +44,7 @@ final class Surroundings {
     private final Set<ObjectId> bindingIds = new HashSet<>();
     private final Map<Map.Entry<String, String>, List<Role>> byLabel = new HashMap<>();
     private final Map<String, List<Subject>> accountsByNamespace = new HashMap<>();
-    private final Map<Scope, List<Named>> unused = new HashMap<>();
+    private final Map<Scope, Map<ObjectId, List<Named>>> unused = new HashMap<>();
     private final Map<Subject, ServiceAccount> accounts = new LinkedHashMap<>();
     private final Map<Subject, List<Workload>> workloads = new HashMap<>();
     private final Map<Scope, List<Workload>> workloadsByScope = new HashMap<>();
@@ -127,20 +127,23 @@ final class Surroundings {
         return bindings.getOrDefault(scope, List.of());
     }
 
-    /** The subjects of the user's bindings in a scope that could be mistakes: those that no workload runs as. */
-    List<Named> unusedSubjectsIn(Scope scope) {
-        return unused.computeIfAbsent(scope, absent -> {
-            List<Named> found = new ArrayList<>();
-            for (Binding binding : bindingsIn(scope)) {
-                for (int i = 0; i < binding.subjects().size(); i++) {
-                    Subject subject = binding.subjects().get(i).canonical();
-                    if (!workloads.containsKey(subject)) {
-                        found.add(new Named(binding, i, subject, exists(subject)));
-                    }
+    /** The subjects of the user's bindings to a role in a scope that could be mistakes: those that no workload runs as. */
+    List<Named> unusedSubjectsOf(Role role, Scope scope) {
+        return unused.computeIfAbsent(scope, this::unusedSubjectsIn).getOrDefault(role.id(), List.of());
+    }
+
+    private Map<ObjectId, List<Named>> unusedSubjectsIn(Scope scope) {
+        Map<ObjectId, List<Named>> found = new HashMap<>();
+        for (Binding binding : bindingsIn(scope)) {
+            for (int i = 0; i < binding.subjects().size(); i++) {
+                Subject subject = binding.subjects().get(i).canonical();
+                if (!workloads.containsKey(subject)) {
+                    found.computeIfAbsent(binding.roleId(), absent -> new ArrayList<>())
+                            .add(new Named(binding, i, subject, exists(subject)));
                 }
             }
-            return found;
-        });
+        }
+        return found;
     }
 
     /** The user's own bindings that apply at a scope. */

@@ -47,21 +47,25 @@ final class WrongSubject {
 
     static Optional<Diagnosis> diagnose(Refusal refusal) {
         Surroundings around = refusal.around();
+        List<Role> allowing = around.rolesAllowing(refusal.request());
         return Stream.of(refusal.request().scope(), Scope.CLUSTER)
                 .distinct()
-                .flatMap(scope -> around
-                        .nearSubjects
-                        .computeIfAbsent(
-                                List.of(refusal.identity(), scope), absent -> new WrongSubject(refusal).missesIn(scope))
-                        .stream())
-                .filter(miss -> around.policy
-                        .role(miss.binding.roleId())
-                        .filter(role -> around.allows(role, refusal.request()))
-                        .isPresent())
+                .flatMap(scope -> allowing.stream().flatMap(role -> missesOf(refusal, role, scope).stream()))
                 .max(Comparator.comparingInt(Miss::certainty)
                         .thenComparing(miss -> around.policy.rulesInForce(miss.binding.roleId()).stream()
                                 .noneMatch(each -> each.rule().resources().contains(Rule.ALL))))
                 .map(new WrongSubject(refusal)::diagnosis);
+    }
+
+    private static List<Miss> missesOf(Refusal refusal, Role role, Scope scope) {
+        List<Surroundings.Named> subjects = refusal.around().unusedSubjectsOf(role, scope);
+        return subjects.isEmpty()
+                ? List.of()
+                : refusal.around()
+                        .nearSubjects
+                        .computeIfAbsent(
+                                List.of(refusal.identity(), scope, role.id()),
+                                absent -> new WrongSubject(refusal).missesAmong(subjects));
     }
 
     static List<Finding.Related> strays(Surroundings around, Subject account, List<Request> refused) {
@@ -100,12 +104,11 @@ final class WrongSubject {
                 named.origin());
     }
 
-    private List<Miss> missesIn(Scope scope) {
-        boolean bound = refusal.isBound();
-        for (Surroundings.Named named : refusal.around().unusedSubjectsIn(scope)) {
+    private List<Miss> missesAmong(List<Surroundings.Named> subjects) {
+        for (Surroundings.Named named : subjects) {
             if (!named.exists()) {
                 compare(named.binding(), named.index(), named.subject());
-            } else if (!bound && isPredecessor(named.binding(), named.subject())) {
+            } else if (isPredecessor(named.binding(), named.subject()) && !refusal.isBound()) {
                 misses.add(new Miss(
                         named.binding(), named.index(), identity, "nothing here runs as that account", SURMISED));
             }
@@ -153,7 +156,9 @@ final class WrongSubject {
         boolean sameNamespace = named.namespace().equals(identity.namespace());
         boolean shown = refusal.around().exists(identity);
         boolean placeholder = PLACEHOLDERS.contains(named.namespace());
-        boolean variant = Names.areVariants(named.name(), identity.name()) && !isInstalledApart(binding, named);
+        boolean variant = (sameNamespace || placeholder)
+                && Names.areVariants(named.name(), identity.name())
+                && !isInstalledApart(binding, named);
         if (named.name().equals(identity.name())) {
             // Every namespace has an account named "default".
             if (placeholder || !named.name().equals("default")) {

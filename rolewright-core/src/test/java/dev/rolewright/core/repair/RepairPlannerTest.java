@@ -33,6 +33,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RepairPlannerTest {
     private static final Scope WEB = Scope.of("web");
@@ -336,5 +337,29 @@ class RepairPlannerTest {
                 .limit(1 + random.nextInt(2))
                 .distinct()
                 .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void manyBindingsAreEachRepairedOnce(boolean oneUser) {
+        List<Role> roles = new ArrayList<>();
+        List<Binding> bindings = new ArrayList<>();
+        List<Need> needs = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            Scope scope = Scope.of("team" + i);
+            Identity identity = oneUser ? APP : Identity.serviceAccount(scope.field(), "app");
+            Role role =
+                    Role.of(scope, "reader", List.of(Rule.of(List.of("get", "list"), List.of(""), List.of("pods"))));
+            roles.add(role);
+            bindings.add(Binding.of(scope, "app", Role.of(scope, "raeder", List.of()), List.of(identity.subject())));
+            needs.add(need(scope, "get", "pods", LOG).withIdentity(identity));
+            needs.add(need(scope, "list", "pods", LOG).withIdentity(identity));
+        }
+        Policy policy = Policy.of(Snapshot.of(roles, bindings));
+
+        Repair repair = RepairPlanner.DEFAULT.plan(policy, needs);
+
+        assertThat(repair.changes()).hasSize(300).allMatch(Change.SetRoleRef.class::isInstance);
+        assertThat(Needs.unmet(after(policy, repair), needs)).isEmpty();
     }
 }
