@@ -1,6 +1,9 @@
 package dev.rolewright.cli;
 
+import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Gap;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.Terminal;
 
 /**
@@ -14,5 +17,9 @@ record Console(Host host, Terminal out, Terminal err, boolean interactive) {
     /** Tells the user something that is not part of the result. */
     void note(String text) {
         err.print(Terminal.Style.STRONG, "note").line(": " + text).flush();
+    }
+
+    void note(Gap gap) {
+        Findings.printNote(new Finding.Related(gap.message(), gap.origin()), err);
     }
 }

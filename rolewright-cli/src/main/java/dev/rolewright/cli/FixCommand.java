@@ -22,7 +22,6 @@ import dev.rolewright.io.manifest.SharedPieces;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.RbacYaml;
-import dev.rolewright.io.render.Terminal;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.function.Function;
@@ -156,9 +155,7 @@ final class FixCommand implements Command {
         }
         Repairs.print(repair, console.out());
         if (written) {
-            proposal.files()
-                    .forEach(file ->
-                            console.out().print(Terminal.Style.GOOD, "Wrote").line(" " + file.name()));
+            proposal.printWritten(console.out());
         } else if (!proposal.isEmpty()) {
             proposal.printDiff(console.out().line());
         }
@@ -194,9 +191,7 @@ final class FixCommand implements Command {
                         account -> console.note(
                                 "every pod in " + account.namespace()
                                         + " that names no account gains this too; better, give the workload an account of its own first."));
-        inquiry.derived()
-                .gaps()
-                .forEach(gap -> Findings.printNote(new Finding.Related(gap.message(), gap.origin()), console.err()));
+        inquiry.derived().gaps().forEach(console::note);
         Findings.print(left, console.err());
         if (repair.changes().isEmpty() && left.isEmpty()) {
             console.note(

@@ -19,7 +19,6 @@ import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Findings;
-import dev.rolewright.io.render.Terminal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -65,12 +64,7 @@ final class PlanCommand implements Command {
         }
         Optional<Identity> named = identity.identity();
         Loader loader = new Loader(console.host());
-        Inputs inputs = input.inputs(console);
-        if (input.inputs().namespace() == null
-                && named.isPresent()
-                && named.get().subject().isServiceAccount()) {
-            inputs = inputs.withNamespace(named.get().subject().namespace());
-        }
+        Inputs inputs = inputsFor(named, console);
         input.cluster(console).ifPresent(LiveCluster::discover);
         Loaded install = loader.load(inputs, input.base(console));
         Findings.print(install.snapshot().findings(), console.err());
@@ -83,19 +77,29 @@ final class PlanCommand implements Command {
                 method,
                 needs.derive(install, loader.files()).needs());
         Proposal written = files.write(plan, loader, install);
-        List<String> names = written.files().stream().map(FileEdit::name).toList();
+
         if (json) {
-            PlanReport.toJson(plan).put("written", names).print(console.out());
+            PlanReport.toJson(plan)
+                    .put("written", written.files().stream().map(FileEdit::name).toList())
+                    .print(console.out());
         } else {
             PlanReport.print(plan, console.out());
-            names.forEach(
-                    name -> console.out().print(Terminal.Style.GOOD, "Wrote").line(" " + name));
+            written.printWritten(console.out());
         }
         console.out().flush();
         written.notes().forEach(console::note);
         files.notes().forEach(console::note);
         install.snapshot().gaps().forEach(gap -> console.note("not seen: " + gap.message()));
         return ExitStatus.OK;
+    }
+
+    /** Unless the user names a namespace, the install goes into that of the operator's account. */
+    private Inputs inputsFor(Optional<Identity> operator, Console console) {
+        Inputs inputs = input.inputs(console);
+        return operator.map(Identity::subject)
+                .filter(subject -> subject.isServiceAccount() && input.inputs().namespace() == null)
+                .map(account -> inputs.withNamespace(account.namespace()))
+                .orElse(inputs);
     }
 
     private List<Scenario> load(Loader loader, Loaded install, Console console) {

@@ -79,8 +79,7 @@ final class TrimCommand implements Command {
             printText(trimming, logs, proposal, console);
         }
         edits.ifPresent(some -> Findings.print(some.refusals(), console.err()));
-        derived.gaps()
-                .forEach(gap -> Findings.printNote(new Finding.Related(gap.message(), gap.origin()), console.err()));
+        derived.gaps().forEach(console::note);
         return status(trimming, write.isSet() ? made.size() : 0);
     }
 
@@ -134,10 +133,7 @@ final class TrimCommand implements Command {
                             ? "Nothing to trim."
                             : "Nothing else to trim.");
         } else if (proposal.isPresent() && write.isSet()) {
-            out.line();
-            proposal.get()
-                    .files()
-                    .forEach(file -> out.print(Terminal.Style.GOOD, "Wrote").line(" " + file.name()));
+            proposal.get().printWritten(out.line());
         } else {
             proposal.ifPresent(edits -> edits.printDiff(out.line()));
         }

@@ -24,7 +24,6 @@ import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.RbacYaml;
 import dev.rolewright.io.render.Terminal;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -97,9 +96,7 @@ public record InstallCheck(Installation installation, Preflight preflight, Provi
 
     /** What {@link #print} prints. */
     public String message() {
-        StringWriter text = new StringWriter();
-        print(new Terminal(text, false));
-        return text.toString();
+        return Terminal.textOf(this::print);
     }
 
     public void print(Terminal out) {

@@ -7,7 +7,6 @@ import dev.rolewright.io.process.Meanwhile;
 import dev.rolewright.io.process.Program;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.Terminal;
-import java.io.StringWriter;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -67,9 +66,7 @@ final class Kubectl {
     }
 
     private static String text(List<Json> objects) {
-        StringWriter text = new StringWriter();
-        objects.forEach(object -> object.print(new Terminal(text, false)));
-        return text.toString();
+        return Terminal.textOf(out -> objects.forEach(object -> object.print(out)));
     }
 
     /** The path of a collection, or with a name of one object. */

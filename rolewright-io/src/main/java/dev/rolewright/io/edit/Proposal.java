@@ -5,7 +5,6 @@ import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.io.edit.draft.FileEdit;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.Terminal;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -59,8 +58,9 @@ public final class Proposal {
         files.forEach(file -> new UnifiedDiff(file, top).print(out));
     }
 
-    public String diff() {
-        return diffOf(files);
+    /** One line for each file, once they are written. */
+    public void printWritten(Terminal out) {
+        files.forEach(file -> out.print(Terminal.Style.GOOD, "Wrote").line(" " + file.name()));
     }
 
     /** {@code files}, each with {@code file}, {@code new} and {@code diff}; and {@code notes}. */
@@ -72,7 +72,7 @@ public final class Proposal {
                                 .map(file -> Json.object()
                                         .put("file", file.name())
                                         .put("new", file.isNew())
-                                        .put("diff", diffOf(List.of(file))))
+                                        .put("diff", Terminal.textOf(new UnifiedDiff(file, top)::print)))
                                 .toList())
                 .put("notes", notes);
     }
@@ -84,11 +84,5 @@ public final class Proposal {
      */
     public void write() {
         FileReplacement.write(files);
-    }
-
-    private String diffOf(List<FileEdit> some) {
-        StringWriter text = new StringWriter();
-        some.forEach(file -> new UnifiedDiff(file, top).print(new Terminal(text, false)));
-        return text.toString();
     }
 }

@@ -1,11 +1,13 @@
 package dev.rolewright.io.render;
 
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Text for people. Control characters are escaped, so that a name from the input cannot steer the terminal. */
 public final class Terminal {
@@ -34,6 +36,13 @@ public final class Terminal {
     public Terminal(Writer writer, boolean coloured) {
         this.writer = writer;
         this.coloured = coloured;
+    }
+
+    /** What the action prints, without colours. */
+    public static String textOf(Consumer<Terminal> printing) {
+        StringWriter text = new StringWriter();
+        printing.accept(new Terminal(text, false));
+        return text.toString();
     }
 
     public boolean isColoured() {
@@ -105,7 +114,7 @@ public final class Terminal {
     }
 
     /** The stream below, for the same. */
-    public Writer writer() {
+    Writer writer() {
         return writer;
     }
 

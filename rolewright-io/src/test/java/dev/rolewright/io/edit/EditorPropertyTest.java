@@ -19,6 +19,7 @@ import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Paste;
 import dev.rolewright.io.document.Pastes;
 import dev.rolewright.io.manifest.Manifests;
+import dev.rolewright.io.render.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -114,9 +115,8 @@ class EditorPropertyTest {
                         .with("a.yaml", new String(text.toString().getBytes(UTF_8), UTF_8))
                         .load("a.yaml");
                 if (!workspace.loaded.files().workloads().isEmpty()) {
-                    workspace
-                            .propose(changes(workspace.loaded.files()).toArray(Change[]::new))
-                            .diff();
+                    Terminal.textOf(
+                            workspace.propose(changes(workspace.loaded.files()).toArray(Change[]::new))::printDiff);
                     edited++;
                 }
             } catch (CannotRun refused) {
@@ -143,8 +143,10 @@ class EditorPropertyTest {
         if (onlyAdds && !before.contains("<<")) {
             assertThat(comments(after)).as(after).isEqualTo(comments(before));
         }
-        List<String> diff =
-                proposal.diff().lines().filter(line -> !line.startsWith("\\")).toList();
+        List<String> diff = Terminal.textOf(proposal::printDiff)
+                .lines()
+                .filter(line -> !line.startsWith("\\"))
+                .toList();
         assertThat(UnifiedDiffUtils.parseUnifiedDiff(diff)
                         .applyTo(before.lines().toList()))
                 .isEqualTo(after.lines().toList());

@@ -61,7 +61,7 @@ class ProposalTest {
             Proposal proposal = workspace.propose(changes.toArray(Change[]::new));
             Command.of("git", "apply", "--whitespace=nowarn")
                     .in(folder)
-                    .input(proposal.diff())
+                    .input(Terminal.textOf(proposal::printDiff))
                     .run()
                     .orFail();
             assertThat(workspace.read("my rbac/a.yaml").replace("\uFEFF", ""))
@@ -73,9 +73,8 @@ class ProposalTest {
     void aFileOutsideTheWorkingFolderIsNamedFromAbove() {
         new Workspace(folder).with("base/a.yaml", ROLE).with("prod/notes.txt", "");
         Workspace workspace = new Workspace(folder.resolve("prod")).load("../base");
-        StringWriter diff = new StringWriter();
-        workspace.propose(widening(workspace, "r")).printDiff(new Terminal(diff, false));
-        assertThat(diff.toString()).startsWith("The paths below start at " + folder + "\n--- a/base/a.yaml\n");
+        assertThat(Terminal.textOf(workspace.propose(widening(workspace, "r"))::printDiff))
+                .startsWith("The paths below start at " + folder + "\n--- a/base/a.yaml\n");
     }
 
     @Test
@@ -90,7 +89,7 @@ class ProposalTest {
                 List.of(ROLE + "---\n" + SECRET, list, json, commentedOut, ROLE + SECRET.replaceAll("(?m)^", "#"))) {
             Workspace workspace = new Workspace(folder).with("a.yaml", text).load("a.yaml");
             Proposal proposal = workspace.propose(widening(workspace, "r"));
-            assertThat(proposal.diff()).contains("@@").doesNotContain("aHVudGVy", "hunter2");
+            assertThat(Terminal.textOf(proposal::printDiff)).contains("@@").doesNotContain("aHVudGVy", "hunter2");
         }
     }
 
@@ -101,7 +100,8 @@ class ProposalTest {
         Proposal proposal = workspace.propose(widening(workspace, "r"));
         proposal.printDiff(new Terminal(coloured, true));
         assertThat(coloured.toString()).contains("\033[32m+- {");
-        assertThat(coloured.toString().replaceAll("\033\\[[\\d;]+m", "")).isEqualTo(proposal.diff());
+        assertThat(coloured.toString().replaceAll("\033\\[[\\d;]+m", ""))
+                .isEqualTo(Terminal.textOf(proposal::printDiff));
     }
 
     @Test
@@ -164,7 +164,8 @@ class ProposalTest {
     void standardInputGetsADiffAndNoMore() {
         Workspace workspace = new Workspace(folder, Map.of(), new ByteArrayInputStream(ROLE.getBytes(UTF_8))).load("-");
         Proposal proposal = workspace.propose(widening(workspace, "r"));
-        assertThat(proposal.diff()).contains("+- {apiGroups: [\"\"], resources: [nodes], verbs: [get]}");
+        assertThat(Terminal.textOf(proposal::printDiff))
+                .contains("+- {apiGroups: [\"\"], resources: [nodes], verbs: [get]}");
         assertThatThrownBy(proposal::write).hasMessageContaining("<stdin>: it is not a file");
         assertThat(workspace.names()).isEmpty();
     }

@@ -15,6 +15,7 @@ import dev.rolewright.io.load.Inputs;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.render.Terminal;
 import dev.rolewright.testkit.Folders;
 import dev.rolewright.testkit.Programs;
 import java.io.IOException;
@@ -101,7 +102,7 @@ final class Workspace {
     String edited(Change... changes) {
         Proposal proposal = propose(changes);
         if (proposal.files().size() != 1) {
-            throw new AssertionError("expected one file to change:\n" + proposal.diff());
+            throw new AssertionError("expected one file to change:\n" + Terminal.textOf(proposal::printDiff));
         }
         return proposal.files().get(0).after();
     }
