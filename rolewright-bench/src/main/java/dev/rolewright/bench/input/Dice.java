@@ -14,11 +14,11 @@ public final class Dice {
         random = new Random(seed);
     }
 
-    public int below(int bound) {
+    int below(int bound) {
         return random.nextInt(bound);
     }
 
-    public boolean percent(int chance) {
+    boolean percent(int chance) {
         return below(100) < chance;
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
 import dev.rolewright.core.engine.Policy;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.io.load.Inputs;
 import dev.rolewright.io.load.Loader;
@@ -31,7 +32,9 @@ final class Granted {
                 .load(Inputs.of("-"), Snapshot.of(List.of(), List.of()))
                 .snapshot());
         return policy.snapshot().bindings().stream()
-                .flatMap(binding -> policy.grants(binding).stream())
+                .flatMap(binding -> binding.subjects().stream())
+                .distinct()
+                .flatMap(subject -> policy.grants(Identity.alone(subject)).stream())
                 .flatMap(grant -> grant.rule().permissions().stream()
                         .map(permission -> (grant.subject().principal().equals(Event.APP)
                                         ? ""

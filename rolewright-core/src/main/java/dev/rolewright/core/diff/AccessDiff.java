@@ -19,10 +19,6 @@ public record AccessDiff(List<Change> changes) {
     /** One subject's gains and losses, each sorted by scope; at least one of the two is not empty. */
     public record Change(Subject subject, List<Access> gained, List<Access> lost) {}
 
-    public static AccessDiff between(Policy before, Policy after) {
-        return of(gains(before, after), gains(after, before));
-    }
-
     /** One half of a diff, by subject: with the policies swapped, the losses. The two can be worked out at once. */
     public static Map<Subject, List<Access>> gains(Policy before, Policy after) {
         return Subtraction.of(after, before);

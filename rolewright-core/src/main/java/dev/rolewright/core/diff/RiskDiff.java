@@ -12,10 +12,6 @@ import java.util.List;
  * only if it reached less on the other side.
  */
 public record RiskDiff(List<Holder> added, List<Holder> removed) {
-    public static RiskDiff between(Audit before, Audit after) {
-        return new RiskDiff(added(before, after), added(after, before));
-    }
-
     /** Whether a route, or a risk of that severity or worse, is new. */
     public boolean adds(Severity threshold) {
         return added.stream().anyMatch(holder -> holder.severity().isAtLeast(threshold));

@@ -273,11 +273,6 @@ public final class Policy {
         return grantsOf(links(identity, null));
     }
 
-    /** Every grant that a binding makes, to all of its subjects. */
-    public List<Grant> grants(Binding binding) {
-        return grantsOf(links(binding));
-    }
-
     /** The bindings that name the identity or one of its groups, at any scope, whether or not their roles exist. */
     public List<Binding> bindings(Identity identity) {
         Map<ObjectId, Binding> bindings = new LinkedHashMap<>();

@@ -25,7 +25,7 @@ public record Condition(
         return null;
     }
 
-    public boolean isTrue() {
+    boolean isTrue() {
         return status.equals("True");
     }
 

@@ -24,7 +24,7 @@ public record Contents(List<Role> roles, List<Binding> bindings, List<ObjectId> 
         checked = List.copyOf(checked);
     }
 
-    public int size() {
+    int size() {
         return roles.size() + bindings.size() + checked.size();
     }
 

@@ -37,7 +37,7 @@ public record Problem(Cause cause, String message, Origin origin) {
             this.reason = reason;
         }
 
-        public Effect effect() {
+        Effect effect() {
             return effect;
         }
 

@@ -22,7 +22,7 @@ public final class Linter {
     private Linter() {}
 
     /** With no objects of the user's in the policy's snapshot, the cluster itself is examined. */
-    public static List<Finding> lint(Policy policy, Input input) {
+    static List<Finding> lint(Policy policy, Input input) {
         Survey survey = new Survey(policy);
         Vocabulary vocabulary = new Vocabulary(policy.snapshot().catalog());
         for (Role role : survey.roles) {

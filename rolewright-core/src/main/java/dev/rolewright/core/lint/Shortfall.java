@@ -42,7 +42,7 @@ public record Shortfall(
      * Diagnoses what is unmet. A permission that is needed twice is shown once, with the evidence that came first.
      * An annotation on an account, or on a workload that runs as it, silences its shortfall.
      */
-    public static List<Shortfall> of(Policy policy, List<Need> needs) {
+    static List<Shortfall> of(Policy policy, List<Need> needs) {
         Map<List<Object>, Map<List<Object>, Need>> unmet = new LinkedHashMap<>();
         for (Need need : Needs.unmet(policy, needs)) {
             unmet.computeIfAbsent(List.of(need.identity().user(), need.purpose()), absent -> new LinkedHashMap<>())

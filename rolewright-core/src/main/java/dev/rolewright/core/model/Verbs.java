@@ -17,7 +17,7 @@ public final class Verbs {
     public static final List<String> HTTP = List.of("get", "post", "put", "patch", "delete", "head", "options");
 
     /** Those that no request has: the server checks them in the course of another. */
-    public static final List<String> SPECIAL = List.of(
+    static final List<String> SPECIAL = List.of(
             "bind",
             "escalate",
             "impersonate",

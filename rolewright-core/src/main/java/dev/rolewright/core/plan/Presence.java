@@ -16,7 +16,7 @@ public enum Presence {
     UNKNOWN;
 
     /** Takes the snapshot as the whole cluster. A namespace exists if anything is in it. */
-    public static Function<Manifest, Presence> in(Snapshot cluster) {
+    static Function<Manifest, Presence> in(Snapshot cluster) {
         Set<ObjectId> ids = new HashSet<>();
         cluster.manifests().forEach(manifest -> ids.add(manifest.id()));
         cluster.roles().forEach(role -> ids.add(role.id()));

@@ -10,7 +10,7 @@ public enum Answer {
     /** Something that decides it could not be read. */
     UNKNOWN;
 
-    public static Answer of(Decision decision) {
+    static Answer of(Decision decision) {
         return decision instanceof Decision.Allowed ? YES : decision instanceof Decision.Denied ? NO : UNKNOWN;
     }
 

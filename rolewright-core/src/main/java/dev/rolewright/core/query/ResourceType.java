@@ -36,7 +36,7 @@ public record ResourceType(
             unserved("policy", "podsecuritypolicies", "PodSecurityPolicy", "psp"),
             unserved("security.openshift.io", "securitycontextconstraints", "SecurityContextConstraints", "scc")));
 
-    public static ResourceType of(ApiResource resource) {
+    static ResourceType of(ApiResource resource) {
         return new ResourceType(resource.group(), resource.name(), resource);
     }
 
@@ -44,7 +44,7 @@ public record ResourceType(
      * Looks up {@code TYPE[.VERSION][.GROUP]} as kubectl does: by plural, singular, kind or short name. A star is taken
      * as it stands, and so, as for kubectl, a lone one is in the core group.
      */
-    public static Optional<ResourceType> find(String typed, ApiCatalog catalog) {
+    static Optional<ResourceType> find(String typed, ApiCatalog catalog) {
         String word = word(typed);
         String group = group(typed);
         if (word.equals(Rule.ALL)) {
@@ -123,7 +123,7 @@ public record ResourceType(
     }
 
     /** False also where the scope is not known. */
-    public boolean isClusterScoped() {
+    boolean isClusterScoped() {
         return known != null && !known.namespaced();
     }
 

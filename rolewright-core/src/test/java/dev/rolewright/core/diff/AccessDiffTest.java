@@ -64,7 +64,7 @@ class AccessDiffTest {
             @ForAll("edits") List<Given> added) {
         Policy before = policy("old", shared, dropped);
         Policy after = policy("new", added, shared);
-        AccessDiff diff = AccessDiff.between(before, after);
+        AccessDiff diff = between(before, after);
         boolean differs = false;
         for (Subject subject : SUBJECTS) {
             Identity identity = Identity.standingFor(subject);
@@ -92,7 +92,7 @@ class AccessDiffTest {
             @ForAll("grants") List<Given> old, @ForAll("grants") List<Given> current) {
         Policy before = policy("role", old, List.of());
         Policy after = policy("role", current, List.of());
-        for (AccessDiff.Change change : AccessDiff.between(before, after).changes()) {
+        for (AccessDiff.Change change : between(before, after).changes()) {
             Identity identity = Identity.standingFor(change.subject());
             assertThat(REQUESTS)
                     .filteredOn(request -> tells(change.lost(), request))
@@ -113,7 +113,7 @@ class AccessDiffTest {
                                 PermissionSet.of(List.of(atom)).toRules()));
             }
         }
-        assertThat(AccessDiff.between(policy("old", grants, List.of()), policy("new", pieces, List.of()))
+        assertThat(between(policy("old", grants, List.of()), policy("new", pieces, List.of()))
                         .changes())
                 .isEmpty();
     }
@@ -138,5 +138,9 @@ class AccessDiffTest {
             bindings.add(Binding.of(given.scope, role.name(), role, List.of(given.subject)));
         }
         return Policy.of(Snapshot.of(roles, bindings));
+    }
+
+    private static AccessDiff between(Policy before, Policy after) {
+        return AccessDiff.of(AccessDiff.gains(before, after), AccessDiff.gains(after, before));
     }
 }

@@ -18,11 +18,6 @@ public final class BuiltIns {
 
     private BuiltIns() {}
 
-    /** Oldest first. */
-    public static List<String> versions() {
-        return VERSIONS;
-    }
-
     /** The supported version that is closest to a server's, given as {@code 1.MINOR}. */
     public static String nearest(String version) {
         String oldest = VERSIONS.get(0);

@@ -24,7 +24,7 @@ public record Source(Kind kind, String root) {
     }
 
     /** For people: {@code chart deploy/nfs}. */
-    public String describe() {
+    String describe() {
         return kind.noun + " " + root;
     }
 }

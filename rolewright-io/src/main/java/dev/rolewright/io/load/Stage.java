@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Where an outside program finds a source as a proposed edit would leave it: a private temporary copy, or the source
  * itself if no edit touches it. The copy mirrors absolute paths, so that {@code ../base} still leads there.
  */
-public final class Stage implements AutoCloseable {
+final class Stage implements AutoCloseable {
     private final @Nullable Path copy;
 
     private Stage(@Nullable Path copy) {
@@ -32,7 +32,7 @@ public final class Stage implements AutoCloseable {
     }
 
     /** Stages the files and folders that the program will read, given as {@link FileTexts#key} spells them. */
-    public static Stage of(FileTexts files, Collection<Path> paths) {
+    static Stage of(FileTexts files, Collection<Path> paths) {
         Map<Path, String> edits = new HashMap<>(files.edited());
         edits.keySet().removeIf(file -> paths.stream().noneMatch(file::startsWith));
         if (edits.isEmpty()) {
@@ -68,7 +68,7 @@ public final class Stage implements AutoCloseable {
     }
 
     /** The program's message, with the user's paths in place of the copy's. */
-    public String unstaged(String message) {
+    String unstaged(String message) {
         return copy == null ? message : message.replace(copy.toString(), "");
     }
 

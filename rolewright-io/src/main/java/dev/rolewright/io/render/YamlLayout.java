@@ -52,7 +52,7 @@ public record YamlLayout(
     }
 
     /** The lines of one item of a block list, with its dash. */
-    public List<String> item(Object item) {
+    List<String> item(Object item) {
         List<String> lines = new ArrayList<>();
         if (item instanceof Commented commented) {
             commented.comments().forEach(comment -> lines.add(YamlScalars.comment(comment)));
@@ -66,7 +66,7 @@ public record YamlLayout(
     }
 
     /** Whether the value goes on the line of its key. */
-    public boolean isInline(Object value) {
+    boolean isInline(Object value) {
         if (value instanceof List<?> list) {
             return list.isEmpty() || (flowLists && list.stream().allMatch(String.class::isInstance));
         }

@@ -49,7 +49,8 @@ public final class Invocation {
     }
 
     /** The first of several settings that has a value. */
-    public @Nullable String firstSetting(List<String> names) {
+    @Nullable
+    String firstSetting(List<String> names) {
         for (String name : names) {
             String value = setting(name);
             if (value != null && !value.isEmpty()) {
