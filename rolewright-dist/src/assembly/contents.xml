@@ -30,6 +30,7 @@
       <directory>..</directory>
       <outputDirectory>share/doc/rolewright</outputDirectory>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>

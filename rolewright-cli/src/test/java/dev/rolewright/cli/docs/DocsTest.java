@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class DocsTest {
     private static final Path PROJECT = Folders.project();
-    private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!\\w+:)([^)#\\s]+)[^)]*\\)");
+    private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!\\w+:)([^)#\\s]*)(?:#([^)]+))?\\)");
 
     static List<Path> pages() throws IOException {
         try (Stream<Path> top = Files.list(PROJECT);
@@ -64,8 +66,24 @@ class DocsTest {
     @MethodSource("pages")
     void linksLeadSomewhere(Path page) throws IOException {
         Path file = PROJECT.resolve(page);
-        assertThat(LOCAL_LINK.matcher(Files.readString(file)).results().map(link -> file.resolveSibling(link.group(1))))
-                .allMatch(Files::exists);
+        for (MatchResult link :
+                LOCAL_LINK.matcher(Files.readString(file)).results().toList()) {
+            Path target = link.group(1).isEmpty() ? file : file.resolveSibling(link.group(1));
+            assertThat(target).exists();
+            if (link.group(2) != null) {
+                assertThat(anchors(target)).as(link.group()).contains(link.group(2));
+            }
+        }
+    }
+
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(heading -> heading.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .strip()
+                        .replace(' ', '-'))
+                .toList();
     }
 
     @Test

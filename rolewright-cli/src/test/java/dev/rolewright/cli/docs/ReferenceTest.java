@@ -1,0 +1,133 @@
+package dev.rolewright.cli.docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rolewright.cli.Run;
+import dev.rolewright.core.diagnosis.Cause;
+import dev.rolewright.core.fleet.Problem;
+import dev.rolewright.core.lint.Lint;
+import dev.rolewright.core.risk.RiskKind;
+import dev.rolewright.testkit.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the manual to the names that the product has. */
+class ReferenceTest {
+    private static final Path PROJECT = Folders.project();
+    private static final String WORD = "([a-z][a-z0-9-]*)";
+    private static final String FINDING = "(?:Finding\\.(?:of|error)|new Finding|new CannotRun)\\(\\s*";
+
+    private final String manual = read("docs", ".md");
+
+    @Test
+    void everyCommandIsInTheReadmeAndHasItsJsonDescribed() throws IOException {
+        Set<String> commands = commands();
+
+        assertThat(commands).contains("explain", "report");
+        assertThat(find("`" + WORD + "`", Files.readString(PROJECT.resolve("README.md"))))
+                .containsAll(commands);
+        assertThat(firstColumn("Command", "`" + WORD + "`")).containsAll(commands);
+    }
+
+    @Test
+    void everyOptionIsDescribedAndNoneThatIsGone() {
+        Set<String> options = new TreeSet<>();
+        for (String command : commands()) {
+            options.addAll(find(
+                    "(?m)^ +(?:-\\w, |--\\w+, )?--" + WORD,
+                    Run.in(PROJECT, command, "--help").out()));
+        }
+
+        assertThat(options).contains("filename", "accept-risk");
+        assertThat(find("--" + WORD, manual)).containsAll(options);
+        assertThat(firstColumn("Option", "--" + WORD)).isNotEmpty().isSubsetOf(with(options, "as"));
+    }
+
+    @Test
+    void everyCodeIsDescribedAndNoneThatIsGone() {
+        String source = read("rolewright-core/src/main", ".java")
+                + read("rolewright-io/src/main", ".java")
+                + read("rolewright-cli/src/main", ".java")
+                + read("rolewright-controller/src/main", ".java");
+        Set<String> codes = find(FINDING + '"' + WORD + '"', source);
+        String constants = String.join("|", find(FINDING + "(?:\\w+\\.)?([A-Z_]+),", source));
+        codes.addAll(find("String (?:" + constants + ") = \"" + WORD + '"', source));
+        Stream.of(Cause.values()).map(Cause::code).forEach(codes::add);
+        Stream.of(Lint.values()).map(Lint::code).forEach(codes::add);
+        Stream.of(RiskKind.values()).map(RiskKind::code).forEach(codes::add);
+
+        assertThat(codes).contains("cannot-write", "invalid-needs");
+        assertThat(find("`" + WORD + "`", manual)).containsAll(codes);
+        assertThat(manual)
+                .contains(Stream.of(Problem.Cause.values())
+                        .map(Problem.Cause::reason)
+                        .toList());
+
+        // Some codes reach their finding through a parameter, and so are known only as text.
+        codes.addAll(find('"' + WORD + '"', source));
+        assertThat(firstColumn("(?:Code|Cause)", "`" + WORD + "`")).isNotEmpty().isSubsetOf(codes);
+    }
+
+    @Test
+    void everyJsonFieldIsInTheReference() throws IOException {
+        String io = "rolewright-io/src/main/java/dev/rolewright/io/";
+        String writers = read("rolewright-cli/src/main", ".java")
+                + read(io + "answer", ".java")
+                + read(io + "render", "Findings.java")
+                + read(io + "render", "Json.java")
+                + read(io + "edit", "Proposal.java");
+        Set<String> fields = find("\\.put(?:UnlessEmpty)?\\(\\s*\"(\\w+)\"", writers);
+        Set<String> described = find("`(\\w+)`", Files.readString(PROJECT.resolve("docs/reference.md")));
+
+        assertThat(fields).contains("denials", "nearestMiss");
+        assertThat(with(described, "metadata")).containsAll(fields);
+    }
+
+    /** Those of this program; the controller is another. */
+    private static Set<String> commands() {
+        Set<String> commands =
+                find("(?m)^  " + WORD + "  ", Run.in(PROJECT, "--help").out());
+        commands.remove("controller");
+        return commands;
+    }
+
+    /** The matches in the first column of each table that has this heading. */
+    private Set<String> firstColumn(String heading, String regex) {
+        String tables = String.join("", find("(?m)^\\| " + heading + " \\|.*\n((?:\\|.*\n)++)", manual));
+        return find(regex, String.join(" ", find("(?m)^\\|([^|]*)", tables)));
+    }
+
+    private static Set<String> find(String regex, String text) {
+        return new TreeSet<>(Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList());
+    }
+
+    private static Set<String> with(Set<String> some, String other) {
+        Set<String> all = new TreeSet<>(some);
+        all.add(other);
+        return all;
+    }
+
+    private static String read(String folder, String ending) {
+        try (Stream<Path> files = Files.walk(PROJECT.resolve(folder))) {
+            StringBuilder text = new StringBuilder();
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(ending)).toList()) {
+                text.append(Files.readString(file)).append('\n');
+            }
+            return text.toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
