@@ -86,7 +86,7 @@ final class Sighting {
     void setAsideIfNotRbac() {
         if (Identity.ANONYMOUS.equals(user)) {
             refusedBy("anonymous access", "the request carried no credentials that the server accepts");
-        } else if (user != null && user.startsWith("system:node:")) {
+        } else if (user != null && user.startsWith(Identity.NODE_PREFIX)) {
             refusedBy("the Node authorizer", detail);
         } else if (detail.contains("Warden") || detail.contains("GKEAutopilot")) {
             refusedBy("GKE Warden", detail);

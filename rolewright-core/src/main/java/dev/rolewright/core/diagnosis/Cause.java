@@ -1,6 +1,6 @@
 package dev.rolewright.core.diagnosis;
 
-import java.util.Locale;
+import dev.rolewright.core.finding.Phrases;
 
 /** Why a request was refused. The codes are part of the JSON output. */
 public enum Cause {
@@ -22,6 +22,6 @@ public enum Cause {
     UNKNOWN;
 
     public String code() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Phrases.hyphenated(this);
     }
 }

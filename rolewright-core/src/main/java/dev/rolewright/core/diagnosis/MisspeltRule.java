@@ -1,13 +1,13 @@
 package dev.rolewright.core.diagnosis;
 
 import dev.rolewright.core.engine.Grant;
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Verbs;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A bound rule was meant for the request, but spells its group, resource or verb in a way that matches nothing. */
@@ -112,9 +112,7 @@ final class MisspeltRule {
     }
 
     private Diagnosis wrongGroup(Grant grant) {
-        String written = grant.rule().apiGroups().stream()
-                .map(group -> "\"" + group + "\"")
-                .collect(Collectors.joining(", "));
+        String written = Phrases.quoted(grant.rule().apiGroups());
         return Diagnosis.of(
                 Cause.WRONG_API_GROUP,
                 grant.source() + " has " + request.fullResource() + " under API group " + written

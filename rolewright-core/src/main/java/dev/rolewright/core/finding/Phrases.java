@@ -1,6 +1,8 @@
 package dev.rolewright.core.finding;
 
+import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Counts and lists, as messages spell them. */
@@ -9,7 +11,12 @@ public final class Phrases {
 
     /** {@code 1 rule} or {@code 2 rules}, for a noun whose plural takes an s. */
     public static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
+        return number + " " + noun(number, noun);
+    }
+
+    /** {@code namespace} or {@code namespaces}, to go before that many names. */
+    public static String noun(long number, String noun) {
+        return number == 1 ? noun : noun + "s";
     }
 
     /** {@code once} or {@code 2 times}. */
@@ -17,11 +24,21 @@ public final class Phrases {
         return number == 1 ? "once" : number + " times";
     }
 
+    /** {@code a, b, c}. */
+    public static String listed(Collection<?> items) {
+        return join(", ", items);
+    }
+
+    /** {@code "a", "b"}. */
+    public static String quoted(Collection<String> words) {
+        return "\"" + String.join("\", \"", words) + "\"";
+    }
+
     /** The first few, and how many are left: {@code a, b and 3 more}. */
     public static String some(List<?> items, int most) {
         return items.size() <= most
-                ? join(", ", items)
-                : join(", ", items.subList(0, most)) + " and " + (items.size() - most) + " more";
+                ? listed(items)
+                : listed(items.subList(0, most)) + " and " + (items.size() - most) + " more";
     }
 
     /** With semicolons between them, for things such as rules that hold commas themselves. */
@@ -29,7 +46,12 @@ public final class Phrases {
         return join("; ", items);
     }
 
-    private static String join(String separator, List<?> items) {
+    /** A constant as codes and options spell it: {@code hold-all}. */
+    public static String hyphenated(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private static String join(String separator, Collection<?> items) {
         StringJoiner text = new StringJoiner(separator);
         for (Object item : items) {
             text.add(item.toString());

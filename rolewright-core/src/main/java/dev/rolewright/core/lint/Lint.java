@@ -1,10 +1,10 @@
 package dev.rolewright.core.lint;
 
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -49,7 +49,7 @@ public enum Lint {
     }
 
     public String code() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Phrases.hyphenated(this);
     }
 
     /** A sentence for each code. */

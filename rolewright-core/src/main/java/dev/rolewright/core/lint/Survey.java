@@ -12,7 +12,6 @@ import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.Span;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 
 /** What is under examination, and what has been found. */
@@ -66,10 +65,6 @@ final class Survey {
     static boolean spellsOut(Metadata metadata, String field) {
         String text = metadata.origin().quote().map(Span::text).orElse("");
         return text.contains(field + ":") || text.contains(field + "\":");
-    }
-
-    static String quoted(Collection<String> words) {
-        return "\"" + String.join("\", \"", words) + "\"";
     }
 
     /** When files are laid over a cluster, what is wrong with the rest of that cluster is not their fault. */

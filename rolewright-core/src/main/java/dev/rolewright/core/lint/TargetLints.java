@@ -79,7 +79,7 @@ final class TargetLints {
         if (!literal.isEmpty()) {
             report(
                     Lint.PARTIAL_WILDCARD,
-                    "has " + Survey.quoted(literal) + ", where a star matches only a star",
+                    "has " + Phrases.quoted(literal) + ", where a star matches only a star",
                     rule.resourceNames().containsAll(literal)
                             ? "List each name, or leave out resourceNames to allow them all."
                             : "Spell out each one. A star works only alone, before /SUBRESOURCE, or at the end of a URL.");
@@ -253,7 +253,7 @@ final class TargetLints {
     }
 
     private String groups() {
-        return (rule.apiGroups().size() == 1 ? "API group " : "API groups ") + Survey.quoted(rule.apiGroups());
+        return Phrases.noun(rule.apiGroups().size(), "API group") + " " + Phrases.quoted(rule.apiGroups());
     }
 
     private static String abridged(List<String> words) {

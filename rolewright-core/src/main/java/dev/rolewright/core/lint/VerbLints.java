@@ -1,5 +1,6 @@
 package dev.rolewright.core.lint;
 
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Rule;
@@ -50,7 +51,7 @@ final class VerbLints {
             if (rule.verbs().stream().noneMatch(Verbs.HTTP::contains)) {
                 report(
                         Lint.UNKNOWN_VERB,
-                        "has " + Survey.quoted(rule.verbs()) + " on a URL, where nothing checks it",
+                        "has " + Phrases.quoted(rule.verbs()) + " on a URL, where nothing checks it",
                         "A URL takes HTTP's methods in lower case, such as get and post.");
             }
             return;

@@ -11,6 +11,10 @@ public record Identity(String user, List<String> groups) {
     public static final String UNAUTHENTICATED = "system:unauthenticated";
     public static final String SERVICE_ACCOUNTS = "system:serviceaccounts";
     public static final String MASTERS = "system:masters";
+    public static final String NODES = "system:nodes";
+
+    /** How the user name of every node begins. */
+    public static final String NODE_PREFIX = "system:node:";
 
     public Identity {
         groups = List.copyOf(groups);

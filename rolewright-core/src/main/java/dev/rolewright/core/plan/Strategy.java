@@ -1,6 +1,6 @@
 package dev.rolewright.core.plan;
 
-import java.util.Locale;
+import dev.rolewright.core.finding.Phrases;
 
 /** A way to let an operator grant in scenarios that are chosen after it is installed. */
 public enum Strategy {
@@ -17,7 +17,7 @@ public enum Strategy {
 
     /** As {@code --strategy} spells it. */
     public String word() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Phrases.hyphenated(this);
     }
 
     public String summary() {

@@ -1,6 +1,7 @@
 package dev.rolewright.core.plan;
 
 import dev.rolewright.core.engine.Policy;
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Scope;
@@ -103,7 +104,7 @@ public record TokenReach(SortedSet<Scope> scopes, List<Subject> accounts, List<R
                 .filter(scope -> !scope.isCluster())
                 .map(Scope::field)
                 .toList();
-        String local = (names.size() == 1 ? "namespace " : "namespaces ") + String.join(", ", names);
+        String local = Phrases.noun(names.size(), "namespace") + " " + Phrases.listed(names);
         return !scopes.contains(Scope.CLUSTER)
                 ? local
                 : (names.isEmpty() ? "" : local + " and ") + "some rights cluster-wide";

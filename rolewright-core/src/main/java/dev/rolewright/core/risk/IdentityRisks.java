@@ -188,7 +188,7 @@ final class IdentityRisks {
                     true,
                     List.of(
                             Target.of(Target.Kind.POD_ACCOUNTS, Scope.CLUSTER),
-                            Target.of(Subject.group("system:nodes"))));
+                            Target.of(Subject.group(Identity.NODES))));
         }
     }
 }

@@ -44,7 +44,7 @@ final class Inspection {
     /** {@code any pod}, {@code pod web} or {@code pods a, b, c and 2 more}. */
     static String objects(String noun, Held held) {
         List<String> names = held.names();
-        return names.isEmpty() ? "any " + noun : noun + (names.size() == 1 ? " " : "s ") + some(names);
+        return names.isEmpty() ? "any " + noun : Phrases.noun(names.size(), noun) + " " + some(names);
     }
 
     static String some(List<String> names) {

@@ -1,6 +1,6 @@
 package dev.rolewright.core.risk;
 
-import java.util.Locale;
+import dev.rolewright.core.finding.Phrases;
 
 /** The entries of the catalogue, in the order in which they are shown. Their codes are stable. */
 public enum RiskKind {
@@ -53,7 +53,7 @@ public enum RiskKind {
     CLOUD_IDENTITY("An account that is also a cloud identity", "Trust one named account in the cloud's policy."),
     NEEDLESS_TOKEN("A token that nothing needs", "Set automountServiceAccountToken: false.");
 
-    private final String code = name().toLowerCase(Locale.ROOT).replace('_', '-');
+    private final String code = Phrases.hyphenated(this);
     private final String title;
     private final String safer;
 

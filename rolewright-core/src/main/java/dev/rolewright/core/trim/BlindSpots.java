@@ -5,6 +5,7 @@ import dev.rolewright.core.learn.Usage;
 import dev.rolewright.core.learn.Usage.Activity;
 import dev.rolewright.core.learn.Usage.Call;
 import dev.rolewright.core.learn.Usage.Manner;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
@@ -65,7 +66,7 @@ final class BlindSpots {
         for (Activity activity : usage.activities()) {
             boolean isServer = CONTROL_PLANE.contains(activity.identity().user());
             showsServer |= isServer;
-            showsNodes |= activity.identity().user().startsWith("system:node:");
+            showsNodes |= activity.identity().user().startsWith(Identity.NODE_PREFIX);
             for (Call call : activity.calls()) {
                 resources.add(call.request().isUrl() ? "URLs" : call.request().resource());
                 showsServersWatch |= isServer && call.request().verb().equals("watch");

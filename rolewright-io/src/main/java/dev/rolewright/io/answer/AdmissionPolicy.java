@@ -1,5 +1,6 @@
 package dev.rolewright.io.answer;
 
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
@@ -64,7 +65,7 @@ final class AdmissionPolicy {
                 + " || !has(object.subjects) || "
                 + (limit.clusterWide() ? "" : "request.resource.resource == 'rolebindings' && ")
                 + "object.subjects.all(s, " + (isIntended.isEmpty() ? "false" : isIntended) + ")";
-        String subjects = limit.subjects().stream().map(Subject::toString).collect(Collectors.joining(", "));
+        String subjects = Phrases.listed(limit.subjects());
         String message = limit.role() + " may be bound only to " + (subjects.isEmpty() ? "nobody" : subjects)
                 + (limit.clusterWide() ? "" : ", in a namespace");
         return fields("expression", expression, "message", Terminal.escaped(message), "reason", "Forbidden");

@@ -130,7 +130,7 @@ public final class Checkups {
     private static void printBriefly(String code, List<Finding> notes, Terminal out) {
         int shown = notes.size() > NOTES_OF_A_CODE + 1 ? NOTES_OF_A_CODE : notes.size();
         for (Finding note : notes.subList(0, shown)) {
-            out.print(Terminal.Style.STRONG, "note[" + code + "]")
+            out.print(Terminal.Style.STRONG, Findings.tag(Severity.NOTE, code))
                     .print(": "
                             + note.message().replaceAll("(?<![.:])\n", ".\n").replace('\n', ' '));
             out.line(
@@ -140,7 +140,7 @@ public final class Checkups {
                             : " (" + note.origin().describe() + ")");
         }
         if (shown < notes.size()) {
-            out.print(Terminal.Style.STRONG, "note[" + code + "]")
+            out.print(Terminal.Style.STRONG, Findings.tag(Severity.NOTE, code))
                     .line(": and " + (notes.size() - shown) + " more; --notes shows them all");
         }
     }

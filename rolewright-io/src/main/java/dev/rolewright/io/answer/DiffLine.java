@@ -82,7 +82,7 @@ record DiffLine(String rights, String except, String place) {
         }
 
         private static String namespaces(List<Scope> scopes) {
-            return (scopes.size() == 1 ? "in namespace " : "in namespaces ")
+            return "in " + Phrases.noun(scopes.size(), "namespace") + " "
                     + Phrases.some(scopes.stream().map(Scope::field).toList(), NAMESPACES_SHOWN);
         }
     }

@@ -1,6 +1,7 @@
 package dev.rolewright.io.answer;
 
 import dev.rolewright.core.engine.Grant;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
@@ -23,7 +24,7 @@ public final class HoldingsReport {
             rows.add(List.of("NAMESPACE", "RESOURCES", "NAMES", "VERBS", "ROLE", "ORIGIN"));
         }
         if (holdings.identity().isMaster()) {
-            rows.add(List.of(Chains.cell(Scope.CLUSTER), "(everything)", "-", "*", "-", "system:masters"));
+            rows.add(List.of(Chains.cell(Scope.CLUSTER), "(everything)", "-", "*", "-", Identity.MASTERS));
         }
         for (Grant grant : holdings.grants()) {
             Rule rule = grant.rule();

@@ -15,6 +15,7 @@ import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.risk.Risk;
+import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.RbacYaml;
 import dev.rolewright.io.render.Terminal;
@@ -53,13 +54,13 @@ public final class Lessons {
     private static String manifests(Lesson lesson, boolean cite) {
         Identity identity = lesson.activity().identity();
         RbacYaml yaml = new RbacYaml().comment(identity.toString());
-        if (identity.isMaster() || identity.groups().contains("system:nodes")) {
+        if (identity.isMaster() || identity.groups().contains(Identity.NODES)) {
             yaml.comment(
                     "A member of system:masters or system:nodes is authorized without roles; these would add to that.");
         }
         for (Risk risk : lesson.risks()) {
             if (risk.severity().isAtLeast(Severity.HIGH)) {
-                yaml.comment(risk.severity().label() + "[" + risk.code() + "]: " + risk.phrase());
+                yaml.comment(Findings.tag(risk.severity(), risk.code()) + ": " + risk.phrase());
             }
         }
         Map<Scope, Map<Permission, Evidence>> evidence = new HashMap<>();

@@ -106,8 +106,7 @@ public final class PlanReport {
                 .limit(MAX_RISKS)
                 .forEach(risk -> facts.add("it " + risk.phrase()));
         if (!reach.accounts().isEmpty()) {
-            facts.add("it can become "
-                    + reach.accounts().stream().map(Subject::toString).collect(Collectors.joining(", ")));
+            facts.add("it can become " + Phrases.listed(reach.accounts()));
         }
         if (!reach.takesOverCluster()) {
             reach.route()

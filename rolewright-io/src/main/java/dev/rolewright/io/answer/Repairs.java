@@ -3,14 +3,15 @@ package dev.rolewright.io.answer;
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Identity;
-import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.need.Evidence;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.repair.Gain;
 import dev.rolewright.core.repair.Repair;
 import dev.rolewright.core.source.Origin;
+import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.Terminal;
 import java.util.ArrayList;
@@ -18,7 +19,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** A planned repair for its reviewer: each grant with its evidence, each change, and all that they open. */
 public final class Repairs {
@@ -53,7 +53,7 @@ public final class Repairs {
 
     private static List<String> riskLines(List<Repair.Exposed> exposed) {
         return exposed.stream()
-                .map(each -> each.risk().severity().label() + "[" + each.risk().code() + "]: " + each.subject() + " "
+                .map(each -> Findings.tag(each.risk().severity(), each.risk().code()) + ": " + each.subject() + " "
                         + each.risk().phrase())
                 .toList();
     }
@@ -72,9 +72,9 @@ public final class Repairs {
         List<Finding> findings = new ArrayList<>();
         grouped.forEach((key, needs) -> {
             Need first = needs.get(0);
-            String rules = PermissionSet.of(needs.stream().map(Need::permission).toList()).toRules().stream()
-                    .map(Rule::toString)
-                    .collect(Collectors.joining("; "));
+            String rules = Phrases.joined(
+                    PermissionSet.of(needs.stream().map(Need::permission).toList())
+                            .toRules());
             findings.add(Finding.of(
                             "not-fixed",
                             Severity.WARNING,

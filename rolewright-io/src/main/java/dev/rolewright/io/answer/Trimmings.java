@@ -60,8 +60,8 @@ public final class Trimmings {
         Binding binding = narrowable.binding();
         List<String> namespaces = narrowable.namespaces();
         String message = binding + " gives " + narrowable.subject() + " " + binding.roleRef()
-                + " everywhere, but it used that only in " + (namespaces.size() == 1 ? "namespace " : "namespaces ")
-                + String.join(", ", namespaces);
+                + " everywhere, but it used that only in " + Phrases.noun(namespaces.size(), "namespace") + " "
+                + Phrases.listed(namespaces);
         return Finding.of("unused-scope", Severity.NOTE, message, binding.origin())
                 .withHelp("If it is not meant for others, a RoleBinding there to the same role can take its place.")
                 .withSubject(narrowable.subject().principal());

@@ -7,6 +7,7 @@ import dev.rolewright.core.model.RoleRef;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Subject;
+import dev.rolewright.core.model.Verbs;
 import dev.rolewright.core.source.Origin;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +19,10 @@ import java.util.Map;
  * @param cause the part of it that they are added for
  */
 record OlmAdditions(ObjectCollector into, Map<String, String> annotations, Origin cause) {
-    private static final List<String> READ = List.of("get", "list", "watch");
 
     /** For each entry of {@code permissions} that is granted cluster-wide. */
     void viewNamespaces(String role, Subject account) {
-        grant(Scope.CLUSTER, role + "-namespaces", rule(READ, "", "namespaces", List.of()), account);
+        grant(Scope.CLUSTER, role + "-namespaces", rule(Verbs.READS, "", "namespaces", List.of()), account);
     }
 
     /** For a deployment that serves a webhook or an API: its certificate, and delegated authentication. */
@@ -38,7 +38,7 @@ record OlmAdditions(ObjectCollector into, Map<String, String> annotations, Origi
     void share(String prefix, String group, String resource) {
         aggregate(prefix, "admin", rule(List.of("*"), group, resource, List.of()));
         aggregate(prefix, "edit", rule(List.of("create", "update", "patch", "delete"), group, resource, List.of()));
-        aggregate(prefix, "view", rule(READ, group, resource, List.of()));
+        aggregate(prefix, "view", rule(Verbs.READS, group, resource, List.of()));
     }
 
     /** The same for its definition. */

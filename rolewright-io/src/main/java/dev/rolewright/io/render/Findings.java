@@ -20,7 +20,7 @@ public final class Findings {
     }
 
     public static void print(Finding finding, Terminal out) {
-        out.print(style(finding.severity()), finding.severity().label() + "[" + finding.code() + "]")
+        out.print(style(finding.severity()), tag(finding.severity(), finding.code()))
                 .print(": ");
         // A renderer's own message may run over several lines.
         List<String> lines = finding.message().lines().toList();
@@ -33,6 +33,11 @@ public final class Findings {
         if (!finding.help().isEmpty()) {
             out.print("  ").print(Terminal.Style.GOOD, "help").line(": " + finding.help());
         }
+    }
+
+    /** {@code warning[unused]}. */
+    public static String tag(Severity severity, String code) {
+        return severity.label() + "[" + code + "]";
     }
 
     /** A fact that stands by itself. */
