@@ -6,7 +6,6 @@ import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Folders;
-import dev.rolewright.testkit.Programs;
 import dev.rolewright.testkit.Requires;
 import dev.rolewright.testkit.RequiresControlPlane;
 import java.io.IOException;
@@ -14,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** An operator whose tasks have outgrown its generated role: one fix must satisfy a real server. */
 @Requires("kustomize")
 class AnsibleOperatorTest {
-    private static final Path EXAMPLE = Folders.project().resolve("examples/ansible-operator");
+    private static final Path EXAMPLE = Folders.example("ansible-operator");
     private static final String ROLE = "project/config/rbac/role.yaml";
 
     private Path folder;
@@ -83,7 +81,7 @@ class AnsibleOperatorTest {
     }
 
     private Run run(String command) {
-        return Run.with(folder, Map.of("PATH", Programs.searchPath()), "", command.split(" "));
+        return Run.in(folder, command.split(" "));
     }
 
     private List<String> changedFiles() throws IOException {

@@ -115,7 +115,7 @@ class FixedNamesTest {
     private Run run(String stdin, String... arguments) {
         return Run.with(
                 folder,
-                Map.of("PATH", Programs.searchPath()),
+                Map.of(),
                 stdin,
                 Stream.concat(Stream.of(arguments), Stream.of("-f", ".")).toArray(String[]::new));
     }

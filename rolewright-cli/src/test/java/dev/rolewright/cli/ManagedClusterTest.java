@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Commands that are given a hub's objects. */
 class ManagedClusterTest {
-    private static final Path EXAMPLE = Folders.project().resolve("examples/fleet");
+    private static final Path EXAMPLE = Folders.example("fleet");
     private static final String OLD = "--serviceaccount open-cluster-management-agent-addon:deployer";
     private static final String NEW = "--serviceaccount agents:deployer";
 

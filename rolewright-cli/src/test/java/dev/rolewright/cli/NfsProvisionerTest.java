@@ -7,14 +7,12 @@ import dev.rolewright.io.document.Node;
 import dev.rolewright.io.document.TextFile;
 import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.Folders;
-import dev.rolewright.testkit.Programs;
 import dev.rolewright.testkit.Requires;
 import dev.rolewright.testkit.RequiresControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,7 +27,7 @@ class NfsProvisionerTest {
 
     @BeforeEach
     void copyExample(@TempDir Path scratch) {
-        folder = Folders.copy(Folders.project().resolve("examples/nfs-provisioner"), scratch.resolve("nfs"));
+        folder = Folders.copy(Folders.example("nfs-provisioner"), scratch.resolve("nfs"));
     }
 
     @ParameterizedTest
@@ -72,7 +70,7 @@ class NfsProvisionerTest {
 
     @Test
     void theReleaseAndNamespaceAreTakenFromTheLog() {
-        Run run = Run.with(folder, Map.of("PATH", Programs.searchPath()), "", "fix", "log.txt", "-f", "chart");
+        Run run = Run.in(folder, "fix", "log.txt", "-f", "chart");
 
         assertThat(run.err()).contains("-n data-db --release storage");
         assertThat(run.out()).isEqualTo(run("fix log.txt").out());
@@ -135,11 +133,7 @@ class NfsProvisionerTest {
     }
 
     private Run run(String command) {
-        return Run.with(
-                folder,
-                Map.of("PATH", Programs.searchPath()),
-                "",
-                (command + " -f chart -n data-db --release storage").split(" +"));
+        return Run.in(folder, (command + " -f chart -n data-db --release storage").split(" +"));
     }
 
     private String rendered(String namespace, String... more) {

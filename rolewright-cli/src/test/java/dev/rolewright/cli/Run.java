@@ -4,6 +4,7 @@ import dev.rolewright.core.source.SourceText;
 import dev.rolewright.io.document.Documents;
 import dev.rolewright.io.document.Node;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.testkit.Programs;
 import java.io.ByteArrayInputStream;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
@@ -13,13 +14,14 @@ import java.util.Map;
 
 /** One run of the whole tool inside the test's own process. */
 public record Run(int status, String out, String err) {
-    /** With no cluster. */
+    /** With the programs that the tests use, and no cluster. */
     public static Run in(Path folder, String... args) {
         return with(folder, Map.of(), "", args);
     }
 
     public static Run with(Path folder, Map<String, String> environment, String stdin, String... args) {
         Map<String, String> variables = new HashMap<>(System.getenv());
+        variables.put("PATH", Programs.searchPath());
         variables.put("KUBECONFIG", "/dev/null");
         variables.put("ROLEWRIGHT_DEBUG", "1");
         variables.putAll(environment);

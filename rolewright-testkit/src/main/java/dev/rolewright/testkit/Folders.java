@@ -24,6 +24,10 @@ public final class Folders {
         throw new IllegalStateException("the working folder is not inside the project");
     }
 
+    public static Path example(String name) {
+        return project().resolve("examples").resolve(name);
+    }
+
     public static Path temporary(String prefix) {
         try {
             return Files.createTempDirectory(prefix);

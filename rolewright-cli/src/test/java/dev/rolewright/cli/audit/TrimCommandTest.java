@@ -4,12 +4,10 @@ import static dev.rolewright.cli.audit.Event.log;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
-import dev.rolewright.testkit.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -271,8 +269,7 @@ class TrimCommandTest {
         Files.writeString(
                 folder.resolve("audit.log"),
                 log("list" + SHOP + "pods", "get" + SHOP + "pods/p", "list /api/v1/secrets"));
-        Run run = Run.with(
-                folder, Map.of("PATH", Programs.searchPath()), "", "trim", "audit.log", "-f", "chart", "--write");
+        Run run = Run.in(folder, "trim", "audit.log", "-f", "chart", "--write");
         assertThat(run.status()).as(run.err()).isEqualTo(1);
         assertThat(run.err()).contains("too dynamic");
         assertThat(template).hasContent(role(APP, PODS.replace(", delete", ""), dynamic));

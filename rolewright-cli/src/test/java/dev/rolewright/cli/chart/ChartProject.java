@@ -72,7 +72,7 @@ record ChartProject(Path folder) {
         List<String> all = new ArrayList<>(List.of(arguments));
         all.addAll(all.contains("-f") ? List.of() : List.of("-f", "app"));
         all.addAll(List.of("-n", "web", "--release", "shop"));
-        return Run.with(folder, Map.of("PATH", Programs.searchPath()), stdin, all.toArray(String[]::new));
+        return Run.with(folder, Map.of(), stdin, all.toArray(String[]::new));
     }
 
     Loaded load(String path) {

@@ -200,7 +200,7 @@ class ChartReadingTest {
     @Test
     void helmsOwnVariablesDoNotReachIt() {
         ChartProject.in(folder);
-        Map<String, String> environment = Map.of("PATH", Programs.searchPath(), "HELM_DRIVER", "unheard-of");
+        Map<String, String> environment = Map.of("HELM_DRIVER", "unheard-of");
         assertThat(Run.with(folder, environment, "", "check", "-f", "app").status())
                 .isZero();
     }
@@ -280,7 +280,7 @@ class ChartReadingTest {
     @Test
     void releaseRecordsFollowHelmsDriver() {
         ChartProject.in(folder);
-        Map<String, String> environment = Map.of("PATH", Programs.searchPath(), "HELM_DRIVER", "configmap");
+        Map<String, String> environment = Map.of("HELM_DRIVER", "configmap");
         assertThat(Run.with(folder, environment, "", "can-apply", "app", "--offline", "--as", "ann", "--using", "helm3")
                         .out())
                 .contains("configmaps")

@@ -31,7 +31,7 @@ class CredentialsTest {
 
     @Test
     void aContainersCredentialIsNoContextOfADiff() throws IOException {
-        Path example = Folders.project().resolve("examples/first-denial");
+        Path example = Folders.example("first-denial");
         Files.copy(example.resolve("log.txt"), folder.resolve("log.txt"));
         String[] objects = Files.readString(example.resolve("manifests.yaml")).split("---\n", -1);
         for (String credential : List.of(

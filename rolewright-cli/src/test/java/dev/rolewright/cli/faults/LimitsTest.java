@@ -37,7 +37,7 @@ class LimitsTest {
     @BeforeEach
     void copyExamples() {
         for (String example : List.of("first-denial", "nfs-provisioner")) {
-            Folders.copy(Folders.project().resolve("examples").resolve(example), folder.resolve(example));
+            Folders.copy(Folders.example(example), folder.resolve(example));
         }
     }
 
@@ -141,8 +141,8 @@ class LimitsTest {
         assertThat(refusal(endless("User \"u%d\" cannot list resource \"pods\" in API group \"\" at the cluster scope")
                         + " | HEAP=160m rolewright explain - --offline"))
                 .contains("too-many-denials");
-        String event = Files.readAllLines(Folders.project().resolve("examples/audit-log/audit.log"))
-                .get(0);
+        String event =
+                Files.readAllLines(Folders.example("audit-log/audit.log")).get(0);
         assertThat(refusal(endless(event.replace("/api?timeout=32s", "/x%d")) + " | HEAP=640m rolewright learn -"))
                 .contains("too-many-requests");
     }

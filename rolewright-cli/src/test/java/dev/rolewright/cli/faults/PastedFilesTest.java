@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
 import dev.rolewright.testkit.Folders;
-import dev.rolewright.testkit.Programs;
 import dev.rolewright.testkit.Requires;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,7 +102,7 @@ class PastedFilesTest {
 
     private void copy(String example) {
         folder = folder.resolve(example);
-        Folders.copy(Folders.project().resolve("examples").resolve(example), folder);
+        Folders.copy(Folders.example(example), folder);
     }
 
     private String read(String name) throws IOException {
@@ -116,6 +114,6 @@ class PastedFilesTest {
     }
 
     private Run run(String command) {
-        return Run.with(folder, Map.of("PATH", Programs.searchPath()), "", command.split(" "));
+        return Run.in(folder, command.split(" "));
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.cli.Run;
 import dev.rolewright.testkit.Folders;
-import dev.rolewright.testkit.Programs;
 import dev.rolewright.testkit.Requires;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -139,13 +138,13 @@ class SavedFilesTest {
     }
 
     private Path example(String name) {
-        Folders.copy(Folders.project().resolve("examples").resolve(name), folder.resolve(name));
+        Folders.copy(Folders.example(name), folder.resolve(name));
         folder = folder.resolve(name);
         return folder;
     }
 
     private Run run(String command) {
-        return Run.with(folder, Map.of("PATH", Programs.searchPath()), "", command.split(" "));
+        return Run.in(folder, command.split(" "));
     }
 
     private static void asPowerShellSaves(Path file) throws IOException {

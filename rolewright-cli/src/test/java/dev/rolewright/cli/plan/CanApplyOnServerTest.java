@@ -12,7 +12,6 @@ import dev.rolewright.testkit.Command;
 import dev.rolewright.testkit.ControlPlane;
 import dev.rolewright.testkit.Folders;
 import dev.rolewright.testkit.Login;
-import dev.rolewright.testkit.Programs;
 import dev.rolewright.testkit.Requires;
 import dev.rolewright.testkit.RequiresControlPlane;
 import java.nio.file.Path;
@@ -113,10 +112,8 @@ class CanApplyOnServerTest {
         String home = cluster.newNamespace(using);
         String namespace = home + "-release";
         writeChart(namespace);
-        Run run = Run.with(
+        Run run = Run.in(
                 folder,
-                Map.of("PATH", Programs.searchPath()),
-                "",
                 "can-apply",
                 "chart",
                 "--using",

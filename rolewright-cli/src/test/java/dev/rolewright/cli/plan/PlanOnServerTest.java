@@ -51,8 +51,7 @@ class PlanOnServerTest {
         List<String> names = new ArrayList<>(List.of("manifests/operator.yaml", "team-namespaces.yaml"));
         SCENARIOS.forEach(scenario -> names.add("grants/" + scenario + ".yaml"));
         for (String name : names) {
-            String text = read(
-                    Folders.project().resolve("examples/workspace-operator").resolve(name));
+            String text = read(Folders.example("workspace-operator").resolve(name));
             Folders.write(
                     folder.resolve(name), text.replace("workspace", prefix).replace("team-", prefix + "-team-"));
         }

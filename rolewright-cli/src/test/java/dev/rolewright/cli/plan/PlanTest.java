@@ -32,7 +32,7 @@ class PlanTest {
 
     @BeforeEach
     void copyExample() {
-        Folders.copy(Folders.project().resolve("examples/workspace-operator"), folder);
+        Folders.copy(Folders.example("workspace-operator"), folder);
     }
 
     @ParameterizedTest
@@ -258,10 +258,6 @@ class PlanTest {
     }
 
     private Run run(String line) {
-        return Run.with(
-                folder,
-                Map.of("PATH", Programs.searchPath()),
-                "",
-                (line + " --serviceaccount workspaces:workspace-operator").split(" "));
+        return Run.in(folder, (line + " --serviceaccount workspaces:workspace-operator").split(" "));
     }
 }
