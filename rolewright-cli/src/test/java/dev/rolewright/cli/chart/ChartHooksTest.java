@@ -68,6 +68,16 @@ class ChartHooksTest {
     }
 
     @Test
+    void aGrantThatNoHookCanBeMeantByFailsTheCheckWithNoNeedKnown() {
+        ChartProject chart = chart("-", "pre-install!").with("templates/web.yaml", job("web", "app"));
+        assertThat(chart.run("", "check"))
+                .matches(run -> run.status() == 1 && run.out().contains("fleeting-grant"));
+
+        chart.run(denial("get", "pods", "x", "web"), "fix", "-", "--write");
+        assertThat(chart.run("", "check").status()).isZero();
+    }
+
+    @Test
     void aSlipInAFleetingBindingIsNotRepairedForWhatKeepsRunning() throws IOException {
         String binding = hook(BINDING.replace("{{ .Release.Namespace }}", "default"), "pre-install!");
         ChartProject chart =

@@ -18,6 +18,7 @@ public enum Lint {
     REMOVED_VERSION(Severity.ERROR, "This version of the RBAC API is no longer served."),
     ROLEREF_CHANGED(Severity.ERROR, "A binding's roleRef cannot be changed by an update."),
     DANGLING_ROLEREF(Severity.ERROR, "A binding refers to a role that does not exist."),
+    FLEETING_GRANT(Severity.ERROR, "A workload's grant is a Helm hook that is gone when it runs."),
     MISSING_ACCOUNT(Severity.WARNING, "A subject or workload names a service account that does not exist."),
     SUBJECT_NAMESPACE(Severity.ERROR, "A subject names a service account in the wrong namespace."),
     STALE_SUBJECT(Severity.ERROR, "A work names a managed account in a namespace that its agent has left."),
