@@ -27,23 +27,24 @@ public record Snapshot(
         List<Finding> findings,
         List<Metadata> liveNamespaces) {
 
-    public Snapshot(
-            String kubernetesVersion,
-            ApiCatalog catalog,
-            List<Role> roles,
-            List<Binding> bindings,
-            List<ServiceAccount> accounts,
-            List<Workload> workloads,
-            List<Manifest> manifests,
-            List<Gap> gaps,
-            List<Finding> findings) {
-        this(kubernetesVersion, catalog, roles, bindings, accounts, workloads, manifests, gaps, findings, List.of());
+    /** A cluster of which only the version and the served resources are known. */
+    public static Snapshot outline(String kubernetesVersion, ApiCatalog catalog) {
+        return new Snapshot(
+                kubernetesVersion,
+                catalog,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 
     /** Roles and bindings alone, with no built-in objects and no catalogue. */
     public static Snapshot of(List<Role> roles, List<Binding> bindings) {
-        return new Snapshot(
-                "", ApiCatalog.EMPTY, roles, bindings, List.of(), List.of(), List.of(), List.of(), List.of());
+        return outline("", ApiCatalog.EMPTY).withRbac(roles, bindings);
     }
 
     public Snapshot withRbac(List<Role> otherRoles, List<Binding> otherBindings) {
@@ -84,6 +85,20 @@ public record Snapshot(
                 others,
                 manifests,
                 gaps,
+                findings,
+                liveNamespaces);
+    }
+
+    public Snapshot withGaps(List<Gap> others) {
+        return new Snapshot(
+                kubernetesVersion,
+                catalog,
+                roles,
+                bindings,
+                accounts,
+                workloads,
+                manifests,
+                others,
                 findings,
                 liveNamespaces);
     }

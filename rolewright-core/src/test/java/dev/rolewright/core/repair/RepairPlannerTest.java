@@ -100,6 +100,7 @@ class RepairPlannerTest {
                 List.of(new Workload("Pod", Metadata.of(WEB, "shop"), "default", Origin.none(), null, List.of())),
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of()));
         List<Need> needs =
                 List.of(need(WEB, "list", "pods", LOG).withIdentity(Identity.serviceAccount("web", "default")));

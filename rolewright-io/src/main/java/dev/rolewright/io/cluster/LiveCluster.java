@@ -95,8 +95,7 @@ public final class LiveCluster {
 
     /** The version and the resources known so far, with no objects. It costs no request. */
     public Snapshot outline() {
-        return new Snapshot(
-                version, catalog, List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+        return Snapshot.outline(version, catalog);
     }
 
     /** Adds the cluster's own resources, such as those of its CRDs, to the bundled ones; their subresources are not known. */

@@ -54,15 +54,6 @@ public final class ReportedRules {
         List<Gap> gaps = partial.gaps().stream()
                 .filter(gap -> !gap.kind().endsWith("RoleBinding"))
                 .toList();
-        return new Snapshot(
-                partial.kubernetesVersion(),
-                partial.catalog(),
-                roles,
-                bindings,
-                partial.accounts(),
-                partial.workloads(),
-                partial.manifests(),
-                gaps,
-                partial.findings());
+        return partial.withRbac(roles, bindings).withGaps(gaps);
     }
 }

@@ -55,16 +55,7 @@ final class BuiltInsTable {
         if (lineEnd + 1 < text.length()) {
             throw new IllegalStateException("the built-in data of " + version + " is damaged at offset " + lineEnd);
         }
-        return new Snapshot(
-                version,
-                new ApiCatalog(resources),
-                List.copyOf(roles),
-                List.copyOf(bindings),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
+        return Snapshot.outline(version, new ApiCatalog(resources)).withRbac(List.copyOf(roles), List.copyOf(bindings));
     }
 
     private ApiResource resource() {
