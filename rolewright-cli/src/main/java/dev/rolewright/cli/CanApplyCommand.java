@@ -9,6 +9,7 @@ import dev.rolewright.core.query.Answer;
 import dev.rolewright.io.answer.InstallCheck;
 import dev.rolewright.io.cluster.LiveCluster;
 import dev.rolewright.io.load.Inputs;
+import dev.rolewright.io.load.Installations;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.load.Source;
@@ -74,7 +75,7 @@ final class CanApplyCommand implements Command {
             console.note(
                     "this is for applying the rendered chart with kubectl; for Helm itself, add --using helm3 or helm4.");
         }
-        Installation installation = InstallCheck.installation(console.host(), installer, wanted, method, asked);
+        Installation installation = Installations.of(console.host(), installer, wanted, method, asked);
         Destination destination = cluster.map(live -> live.destination(
                         installation, Optional.of(files.files()).filter(any -> input.hasFiles())))
                 .orElseGet(() -> Destination.of(Policy.of(files.snapshot())));

@@ -11,6 +11,7 @@ import dev.rolewright.core.trim.Trimming;
 import dev.rolewright.io.answer.Lessons;
 import dev.rolewright.io.answer.Trimmings;
 import dev.rolewright.io.edit.Proposal;
+import dev.rolewright.io.edit.TrimEdits;
 import dev.rolewright.io.evidence.audit.AuditLogs;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;

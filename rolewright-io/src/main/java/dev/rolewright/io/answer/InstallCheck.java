@@ -1,31 +1,24 @@
 package dev.rolewright.io.answer;
 
-import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Rule;
-import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.Need;
 import dev.rolewright.core.plan.ApplyMethod;
 import dev.rolewright.core.plan.Destination;
 import dev.rolewright.core.plan.Installation;
-import dev.rolewright.core.plan.Lookup;
 import dev.rolewright.core.plan.Preflight;
 import dev.rolewright.core.plan.Provision;
 import dev.rolewright.core.query.Answer;
 import dev.rolewright.io.cluster.Kubeconfig;
 import dev.rolewright.io.cluster.LiveCluster;
-import dev.rolewright.io.helm.Chart;
-import dev.rolewright.io.helm.Lookups;
 import dev.rolewright.io.load.Inputs;
+import dev.rolewright.io.load.Installations;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
-import dev.rolewright.io.load.Source;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Findings;
 import dev.rolewright.io.render.Json;
 import dev.rolewright.io.render.RbacYaml;
 import dev.rolewright.io.render.Terminal;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +26,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * Whether an identity may install some manifests, what it lacks, and what an administrator should apply.
@@ -60,34 +52,8 @@ public record InstallCheck(Installation installation, Preflight preflight, Provi
         String namespace = Objects.requireNonNullElse(manifests.namespace(), cluster.namespace());
         Loaded wanted = new Loader(host)
                 .load(manifests.withNamespace(namespace), cluster.outline().withCatalog(cluster.discover()));
-        Installation installation = installation(host, cluster.reviews().self(), wanted, method, Set.of());
+        Installation installation = Installations.of(host, cluster.reviews().self(), wanted, method, Set.of());
         return of(installation, cluster.destination(installation, Optional.empty()));
-    }
-
-    /** Under Helm it takes in the charts' lookups, and the storage that the host's {@code HELM_DRIVER} names. */
-    public static Installation installation(
-            Host host, Identity installer, Loaded wanted, ApplyMethod method, Set<Installation.Extra> asked) {
-        Set<Installation.Extra> extras = new HashSet<>(asked);
-        List<Lookup> lookups = new ArrayList<>();
-        if (method.isHelm()) {
-            switch (host.environment().getOrDefault("HELM_DRIVER", "")) {
-                case "configmap", "configmaps" -> extras.add(Installation.Extra.RECORDS_IN_CONFIG_MAPS);
-                case "sql", "memory" -> extras.add(Installation.Extra.RECORDS_ELSEWHERE);
-                default -> {}
-            }
-            Set<String> printed = wanted.files().manifests().stream()
-                    .flatMap(object -> object.metadata().origin().file().stream())
-                    .collect(Collectors.toSet());
-            wanted.roots(Source.Kind.CHART)
-                    .forEach(root -> lookups.addAll(Lookups.in(Chart.read(root, host.resolve(root)), printed)));
-        }
-        return new Installation(
-                installer,
-                wanted.files().toObjectSet(),
-                method,
-                Scope.of(wanted.inputs().namespaceOrDefault()),
-                extras,
-                lookups);
     }
 
     public Answer answer() {

@@ -7,9 +7,9 @@ import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.io.process.Host;
+import dev.rolewright.io.process.Repositories;
 import java.io.File;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,11 +28,7 @@ public final class Sarif {
     /** Services match files by their paths in the repository, so they are named from its root, or else from that folder. */
     public Sarif(Path directory) {
         this.directory = directory.toAbsolutePath().normalize();
-        Path folder = this.directory;
-        while (folder != null && !Files.exists(folder.resolve(".git"))) {
-            folder = folder.getParent();
-        }
-        root = folder != null ? folder : this.directory;
+        root = Repositories.topOf(this.directory).orElse(this.directory);
     }
 
     /** {@code summaries} holds a sentence for each code that has one. */

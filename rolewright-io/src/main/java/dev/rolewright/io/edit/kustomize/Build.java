@@ -14,16 +14,14 @@ import dev.rolewright.io.kustomize.Inventory;
 import dev.rolewright.io.kustomize.Kustomization;
 import dev.rolewright.io.kustomize.KustomizationTree;
 import dev.rolewright.io.kustomize.Resource;
-import java.nio.file.Files;
+import dev.rolewright.io.process.Repositories;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** One rendered kustomization that is being edited: which of its files may change, and what they call its objects. */
 final class Build {
@@ -90,7 +88,7 @@ final class Build {
                 return false;
             }
         }
-        return !patchesOnly && Objects.equals(repositoryOf(root), repositoryOf(file));
+        return !patchesOnly && Repositories.topOf(root).equals(Repositories.topOf(file));
     }
 
     /** Warns that an edit of a base reaches further than the input shows. A project's parts have no other users. */
@@ -191,13 +189,5 @@ final class Build {
     void list(Kustomization owner, String field, Object entry) {
         Patch file = draft.patch(owner.file()).documents().get(0);
         file.get(owner.keyOf(field)).append(entry);
-    }
-
-    private static @Nullable Path repositoryOf(Path path) {
-        Path folder = path;
-        while (folder != null && !Files.exists(folder.resolve(".git"))) {
-            folder = folder.getParent();
-        }
-        return folder;
     }
 }

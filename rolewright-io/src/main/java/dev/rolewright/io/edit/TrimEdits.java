@@ -1,10 +1,8 @@
-package dev.rolewright.cli;
+package dev.rolewright.io.edit;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
-import dev.rolewright.io.edit.Editor;
-import dev.rolewright.io.edit.Proposal;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import java.util.ArrayList;
@@ -16,9 +14,9 @@ import java.util.List;
  *
  * @param refusals why each of the other rules is left
  */
-record TrimEdits(Proposal proposal, List<Change> made, List<Finding> refusals) {
+public record TrimEdits(Proposal proposal, List<Change> made, List<Finding> refusals) {
     /** Throws {@link CannotRun} if the rules that can be edited one by one do not load as meant together. */
-    static TrimEdits of(Loader loader, Loaded loaded, List<Change> changes) {
+    public static TrimEdits of(Loader loader, Loaded loaded, List<Change> changes) {
         try {
             return new TrimEdits(Editor.propose(loader, loaded, changes), changes, List.of());
         } catch (CannotRun whole) {
