@@ -62,12 +62,7 @@ final class TrimCommand implements Command {
                     "nothing was written, because a part of the log could not be read",
                     "Repair or unpack that file, or leave it out.");
         }
-        Predicate<Metadata> mayJudge = object -> hasFiles ? object.isEditable() : !object.isBuiltIn();
-        Trimming trimming = Trimmer.trim(
-                Policy.of(loaded.snapshot()),
-                logs.usage(),
-                derived.needs(),
-                new Trimmer.Options(options.users(), keepScope.isSet(), options.widening(), mayJudge));
+        Trimming trimming = trim(loaded, logs, derived);
         Optional<TrimEdits> edits = hasFiles ? propose(loader, loaded, trimming, console) : Optional.empty();
         Optional<Proposal> proposal = edits.map(TrimEdits::proposal);
         List<Change> made = edits.map(TrimEdits::made).orElse(trimming.changes());
@@ -82,6 +77,15 @@ final class TrimCommand implements Command {
         edits.ifPresent(some -> Findings.print(some.refusals(), console.err()));
         derived.gaps().forEach(console::note);
         return status(trimming, write.isSet() ? made.size() : 0);
+    }
+
+    private Trimming trim(Loaded loaded, AuditLogs logs, Derived derived) {
+        Predicate<Metadata> mayJudge = options.input.hasFiles() ? Metadata::isEditable : object -> !object.isBuiltIn();
+        return Trimmer.trim(
+                Policy.of(loaded.snapshot()),
+                logs.usage(),
+                derived.needs(),
+                new Trimmer.Options(options.users(), keepScope.isSet(), options.widening(), mayJudge));
     }
 
     private static ExitStatus status(Trimming trimming, int changesWritten) {

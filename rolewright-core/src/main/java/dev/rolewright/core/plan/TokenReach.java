@@ -42,15 +42,7 @@ public record TokenReach(SortedSet<Scope> scopes, List<Subject> accounts, List<R
         Set<Subject> managed = scenario.bindings().stream()
                 .flatMap(binding -> binding.subjects().stream())
                 .collect(Collectors.toSet());
-        // Whoever controls the cluster can become anyone, and the search for routes reads the whole policy.
-        Reach reach = own.stream().anyMatch(Risk::takesOverCluster)
-                ? new Reach(
-                        managed.stream()
-                                .filter(subject -> !subject.matches(operator))
-                                .sorted()
-                                .toList(),
-                        Optional.empty())
-                : Exposure.reach(policy, operator);
+        Reach reach = reach(policy, operator, own, managed);
         Set<Scope> ownScopes = own.stream().map(Risk::scope).collect(Collectors.toSet());
         List<Risk> risks = new ArrayList<>(own);
         List<Subject> accounts = new ArrayList<>();
@@ -70,12 +62,28 @@ public record TokenReach(SortedSet<Scope> scopes, List<Subject> accounts, List<R
         risks.sort(Comparator.comparing(Risk::takesOverCluster)
                 .thenComparing(Risk::severity)
                 .reversed());
+        return new TokenReach(scopes(policy, operator, risks), accounts, risks, reach.route());
+    }
+
+    /** Whoever controls the cluster can become anyone, and the search for routes reads the whole policy. */
+    private static Reach reach(Policy policy, Identity operator, List<Risk> own, Set<Subject> managed) {
+        return own.stream().anyMatch(Risk::takesOverCluster)
+                ? new Reach(
+                        managed.stream()
+                                .filter(subject -> !subject.matches(operator))
+                                .sorted()
+                                .toList(),
+                        Optional.empty())
+                : Exposure.reach(policy, operator);
+    }
+
+    private static SortedSet<Scope> scopes(Policy policy, Identity operator, List<Risk> risks) {
         SortedSet<Scope> scopes = risks.stream().map(Risk::scope).collect(Collectors.toCollection(TreeSet::new));
         policy.grants(operator).stream()
                 .filter(grant -> !grant.subject().isCatchAll()
                         && !grant.binding().metadata().isBuiltIn())
                 .forEach(grant -> scopes.add(grant.scope()));
-        return new TokenReach(scopes, accounts, risks, reach.route());
+        return scopes;
     }
 
     private static List<Risk> notable(Policy policy, Identity identity) {

@@ -116,12 +116,7 @@ final class NewTemplates {
         Metadata wanted;
         if (addition instanceof Change.AddBinding added) {
             Binding binding = added.binding();
-            binding.subjects().stream()
-                    .filter(subject -> subject.isServiceAccount()
-                            && !subject.name().equals("default")
-                            && idiom.nameOf(subject).isEmpty())
-                    .forEach(account -> draft.note("The new binding spells out the name " + account.name()
-                            + ", as the chart's own expression for it cannot be reused; adapt it if it varies."));
+            noteLiteralAccounts(binding);
             wanted = binding.metadata();
             fields.put(
                     "roleRef",
@@ -141,17 +136,7 @@ final class NewTemplates {
                             .map(rule -> RbacFields.of(idiom.spelt(rule, words)))
                             .toList());
         }
-        fields.put(
-                "metadata",
-                RbacFields.of(new Metadata(
-                        scopeOf(addition.target(), words),
-                        nameOf(addition.target(), words),
-                        wanted.labels(),
-                        neighbour
-                                .map(object ->
-                                        new Hooks(draft.loaded().snapshot()).like(object, subjectOf(addition.target())))
-                                .orElse(Map.of()),
-                        Origin.none())));
+        fields.put("metadata", RbacFields.of(spelt(addition.target(), wanted, neighbour, words)));
         List<String> lines = new ArrayList<>();
         fields.forEach((key, value) -> {
             YamlLayout.COMPACT.entry(key, value).forEach(line -> lines.add(words.resolve(line)));
@@ -160,6 +145,26 @@ final class NewTemplates {
             }
         });
         return lines;
+    }
+
+    private void noteLiteralAccounts(Binding binding) {
+        binding.subjects().stream()
+                .filter(subject -> subject.isServiceAccount()
+                        && !subject.name().equals("default")
+                        && idiom.nameOf(subject).isEmpty())
+                .forEach(account -> draft.note("The new binding spells out the name " + account.name()
+                        + ", as the chart's own expression for it cannot be reused; adapt it if it varies."));
+    }
+
+    private Metadata spelt(ObjectId id, Metadata wanted, Optional<Manifest> neighbour, Placeholders words) {
+        return new Metadata(
+                scopeOf(id, words),
+                nameOf(id, words),
+                wanted.labels(),
+                neighbour
+                        .map(object -> new Hooks(draft.loaded().snapshot()).like(object, subjectOf(id)))
+                        .orElse(Map.of()),
+                Origin.none());
     }
 
     private String roleName(ObjectId role, Placeholders words) {
