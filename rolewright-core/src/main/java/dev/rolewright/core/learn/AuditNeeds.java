@@ -21,6 +21,9 @@ import java.util.Set;
 
 /** Turns what an identity did into what it needs in order to do the same again. */
 public final class AuditNeeds {
+    /** How the reason for a need begins if its request was refused. */
+    public static final String REFUSED_REASON = "refused ";
+
     private static final String GENERATED = "any name, because these are generated";
     private static final Set<String> STREAMS = Set.of("pods/exec", "pods/attach", "pods/portforward");
 
@@ -161,7 +164,7 @@ public final class AuditNeeds {
 
     private static String reason(Call call) {
         return switch (call.manner()) {
-            case REFUSED -> "refused " + Phrases.times(call.count());
+            case REFUSED -> REFUSED_REASON + Phrases.times(call.count());
             case IMPERSONATION -> "impersonated " + Phrases.times(call.count());
             case IMPLIED_GROUP -> "every impersonated user gets this group, and some clients ask for it";
             case BLOCKED_OWNER -> "admission may check this of whoever blocks an owner's deletion";

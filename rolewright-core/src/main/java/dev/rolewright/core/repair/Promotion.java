@@ -10,6 +10,7 @@ import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Subject;
+import dev.rolewright.core.model.Verbs;
 import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
@@ -30,8 +31,7 @@ public final class Promotion {
     public static final Scope SERVED = Scope.of("<served>");
 
     /** OLM adds this to each entry that it makes cluster-wide. */
-    private static final Rule VIEW_NAMESPACES =
-            Rule.of(List.of("get", "list", "watch"), List.of(""), List.of("namespaces"));
+    private static final Rule VIEW_NAMESPACES = Rule.of(Verbs.READS, List.of(""), List.of("namespaces"));
 
     /** One policy in the install mode that it is read in and in the widest, which are mostly the same object. */
     record Installs(Policy asRead, Policy widest) {}

@@ -28,14 +28,7 @@ import java.util.regex.Pattern;
  * @param acceptRisk lifts the third rule
  */
 public record RepairPlanner(Predicate<Metadata> mayEdit, boolean acceptRisk) {
-    /** Edits in place, and does not take a log's word for a critical grant. */
-    public static final RepairPlanner DEFAULT = new RepairPlanner(Metadata::isEditable, false);
-
     private static final Pattern MASKED_USER = Pattern.compile("system:serviceaccount:.*|.*\\*\\*.*|<.*>|\\[.*]");
-
-    public Repair plan(Policy policy, List<Need> needs) {
-        return plan(policy, needs, List.of());
-    }
 
     /** Plans on top of {@code agreed}, changes that are made whatever the needs, as far as they may be. */
     public Repair plan(Policy policy, List<Need> needs, List<Change> agreed) {

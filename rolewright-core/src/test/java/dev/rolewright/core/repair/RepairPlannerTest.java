@@ -49,7 +49,7 @@ class RepairPlannerTest {
         Need secrets = need(Scope.CLUSTER, "list", "secrets", LOG);
         Need pods = need(Scope.CLUSTER, "list", "pods", LOG);
 
-        Repair repair = RepairPlanner.DEFAULT.plan(EMPTY, List.of(secrets, pods));
+        Repair repair = plan(EMPTY, List.of(secrets, pods));
 
         assertThat(Needs.unmet(after(EMPTY, repair), List.of(secrets, pods))).containsExactly(secrets);
         assertThat(repair.left())
@@ -61,9 +61,8 @@ class RepairPlannerTest {
     void theSameIsGrantedWhenAcceptedOrDeclared() {
         Need logged = need(Scope.CLUSTER, "list", "secrets", LOG);
 
-        Repair accepted = new RepairPlanner(Metadata::isEditable, true).plan(EMPTY, List.of(logged));
-        Repair declared =
-                RepairPlanner.DEFAULT.plan(EMPTY, List.of(need(Scope.CLUSTER, "list", "secrets", SOURCE), logged));
+        Repair accepted = new RepairPlanner(Metadata::isEditable, true).plan(EMPTY, List.of(logged), List.of());
+        Repair declared = plan(EMPTY, List.of(need(Scope.CLUSTER, "list", "secrets", SOURCE), logged));
 
         assertThat(List.of(accepted, declared)).allSatisfy(repair -> {
             assertThat(Needs.isMet(after(EMPTY, repair), logged)).isTrue();
@@ -80,7 +79,7 @@ class RepairPlannerTest {
                 Snapshot.of(List.of(role), List.of(Binding.of(Scope.CLUSTER, "app", role, List.of(APP.subject())))));
         Need need = need(Scope.CLUSTER, "list", "secrets", LOG);
 
-        Repair repair = RepairPlanner.DEFAULT.plan(policy, List.of(need));
+        Repair repair = plan(policy, List.of(need));
 
         assertThat(repair.changes())
                 .containsExactly(new Change.ReplaceRule(
@@ -105,8 +104,8 @@ class RepairPlannerTest {
         List<Need> needs =
                 List.of(need(WEB, "list", "pods", LOG).withIdentity(Identity.serviceAccount("web", "default")));
 
-        Repair careful = new RepairPlanner(object -> true, false).plan(policy, needs);
-        Repair accepted = new RepairPlanner(object -> true, true).plan(policy, needs);
+        Repair careful = new RepairPlanner(object -> true, false).plan(policy, needs, List.of());
+        Repair accepted = new RepairPlanner(object -> true, true).plan(policy, needs, List.of());
 
         assertThat(careful.changes()).isEmpty();
         assertThat(careful.left()).singleElement().matches(left -> left.reason().contains("--accept-risk"));
@@ -121,8 +120,8 @@ class RepairPlannerTest {
                 real.withIdentity(Identity.of("system:serviceaccount:<namespace>:<name>")),
                 need(Scope.of("-"), "list", "pods", LOG));
 
-        Repair repair = RepairPlanner.DEFAULT.plan(
-                EMPTY, Stream.concat(masked.stream(), Stream.of(real)).toList());
+        Repair repair =
+                plan(EMPTY, Stream.concat(masked.stream(), Stream.of(real)).toList());
 
         assertThat(repair.granted()).containsExactly(real);
         assertThat(repair.left()).extracting(Repair.Left::need).containsExactlyInAnyOrderElementsOf(masked);
@@ -135,7 +134,7 @@ class RepairPlannerTest {
                 List.of(all),
                 List.of(Binding.of(Scope.CLUSTER, "app", all, List.of(Subject.serviceAccount("prod", "app"))))));
 
-        Repair repair = RepairPlanner.DEFAULT.plan(policy, List.of(need(WEB, "get", "pods", LOG)));
+        Repair repair = plan(policy, List.of(need(WEB, "get", "pods", LOG)));
 
         assertThat(after(policy, repair).allows(APP, Request.of("list", "", "secrets", Scope.CLUSTER)))
                 .isFalse();
@@ -148,8 +147,8 @@ class RepairPlannerTest {
                 List.of(all),
                 List.of(Binding.of(Scope.CLUSTER, "app", all, List.of(Subject.serviceAccount("prod", "app"))))));
 
-        Repair repair =
-                new RepairPlanner(Metadata::isEditable, true).plan(policy, List.of(need(WEB, "get", "pods", LOG)));
+        Repair repair = new RepairPlanner(Metadata::isEditable, true)
+                .plan(policy, List.of(need(WEB, "get", "pods", LOG)), List.of());
 
         assertThat(repair.gains())
                 .containsExactly(
@@ -163,7 +162,7 @@ class RepairPlannerTest {
                 need(WEB, "*", "pods", LOG),
                 Need.toUse(APP, WEB, Permission.of("escalate", Role.API_GROUP, "roles"), LOG));
 
-        Repair repair = new RepairPlanner(Metadata::isEditable, true).plan(EMPTY, needs);
+        Repair repair = new RepairPlanner(Metadata::isEditable, true).plan(EMPTY, needs, List.of());
 
         assertThat(repair.changes()).isEmpty();
         assertThat(repair.left()).extracting(Repair.Left::need).isEqualTo(needs);
@@ -176,7 +175,7 @@ class RepairPlannerTest {
         Need plain = Need.toGrant(APP, WEB, Permission.of("get", "", "services"), SOURCE);
         Need marked = need(WEB, "*", "endpoints", SOURCE);
 
-        Repair repair = RepairPlanner.DEFAULT.plan(EMPTY, List.of(granting, escalating, plain, marked));
+        Repair repair = plan(EMPTY, List.of(granting, escalating, plain, marked));
 
         assertThat(repair.granted()).containsExactly(plain, marked);
         assertThat(repair.left()).extracting(Repair.Left::need).containsExactly(granting, escalating);
@@ -189,7 +188,7 @@ class RepairPlannerTest {
                 Policy.of(Snapshot.of(List.of(role), List.of(Binding.of(WEB, "app", role, List.of(APP.subject()))))
                         .withCatalog(ApiCatalog.EMPTY.with(List.of(NODES))));
 
-        Repair repair = RepairPlanner.DEFAULT.plan(policy, List.of(need(Scope.CLUSTER, "list", "nodes", LOG)));
+        Repair repair = plan(policy, List.of(need(Scope.CLUSTER, "list", "nodes", LOG)));
 
         assertThat(repair.gains())
                 .containsExactly(new Gain(
@@ -209,7 +208,7 @@ class RepairPlannerTest {
                 .filter(need -> need.permission().resource().equals("secrets"))
                 .toList();
 
-        Repair repair = RepairPlanner.DEFAULT.plan(EMPTY, needs);
+        Repair repair = plan(EMPTY, needs);
 
         assertThat(Needs.unmet(after(EMPTY, repair), needs)).isEqualTo(risky);
         assertThat(repair.left()).extracting(Repair.Left::need).containsExactlyInAnyOrderElementsOf(risky);
@@ -235,7 +234,7 @@ class RepairPlannerTest {
         }
         Policy policy = Policy.of(Snapshot.of(roles, bindings));
 
-        Policy after = after(policy, RepairPlanner.DEFAULT.plan(policy, needs));
+        Policy after = after(policy, plan(policy, needs));
 
         assertThat(after.snapshot().roles())
                 .hasSize(3)
@@ -258,9 +257,7 @@ class RepairPlannerTest {
                 .map(resource -> need(WEB, "list", resource, SOURCE).withIdentity(unnamed))
                 .toList();
 
-        assertThat(RepairPlanner.DEFAULT.plan(policy, needs).gains())
-                .extracting(Gain::subject)
-                .containsExactly(unnamed.subject());
+        assertThat(plan(policy, needs).gains()).extracting(Gain::subject).containsExactly(unnamed.subject());
     }
 
     static IntStream seeds() {
@@ -297,7 +294,7 @@ class RepairPlannerTest {
         boolean overlay = random.nextBoolean();
         RepairPlanner planner = new RepairPlanner(object -> !overlay, false);
 
-        Repair repair = planner.plan(policy, needs);
+        Repair repair = planner.plan(policy, needs, List.of());
         Policy after = after(policy, repair);
 
         for (Subject subject : subjects) {
@@ -316,7 +313,7 @@ class RepairPlannerTest {
                 }
             }
         }
-        assertThat(planner.plan(after, needs).changes()).isEmpty();
+        assertThat(planner.plan(after, needs, List.of()).changes()).isEmpty();
         assertThat(repair.changes())
                 .allMatch(change -> !overlay || change.edited().isEmpty());
     }
@@ -358,9 +355,13 @@ class RepairPlannerTest {
         }
         Policy policy = Policy.of(Snapshot.of(roles, bindings));
 
-        Repair repair = RepairPlanner.DEFAULT.plan(policy, needs);
+        Repair repair = plan(policy, needs);
 
         assertThat(repair.changes()).hasSize(300).allMatch(Change.SetRoleRef.class::isInstance);
         assertThat(Needs.unmet(after(policy, repair), needs)).isEmpty();
+    }
+
+    private static Repair plan(Policy policy, List<Need> needs) {
+        return new RepairPlanner(Metadata::isEditable, false).plan(policy, needs, List.of());
     }
 }

@@ -3,6 +3,7 @@ package dev.rolewright.io.answer;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
+import dev.rolewright.core.learn.AuditNeeds;
 import dev.rolewright.core.learn.Lesson;
 import dev.rolewright.core.learn.Usage;
 import dev.rolewright.core.learn.Usage.Call;
@@ -80,7 +81,7 @@ public final class Lessons {
     }
 
     private static boolean isRemarkable(Evidence evidence) {
-        return evidence.basis() != Evidence.Basis.OBSERVED || evidence.reason().startsWith("refused");
+        return evidence.basis() != Evidence.Basis.OBSERVED || evidence.reason().startsWith(AuditNeeds.REFUSED_REASON);
     }
 
     /** One line for each reason, with the verbs and resources that it is the reason for unless that is all of them. */

@@ -1,5 +1,6 @@
 package dev.rolewright.io.answer;
 
+import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.BoundRole;
@@ -12,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -22,51 +22,40 @@ public final class PlanFiles {
     public static final String ADMISSION_POLICY = "admission-policy.yaml";
     public static final String PAGE = "README.md";
 
-    private PlanFiles() {}
+    private final Arrangement arrangement;
+    private final String stamp;
+    private final Function<Rule, List<String>> comments;
+
+    private PlanFiles(Plan plan, Arrangement arrangement) {
+        this.arrangement = arrangement;
+        stamp = stamp(arrangement.strategy());
+        comments = comments(plan);
+    }
 
     /** By path inside their folder. Reduced roles lie deeper, so that applying the folder does not apply them. */
     public static Map<String, String> of(Plan plan, Arrangement arrangement) {
+        PlanFiles texts = new PlanFiles(plan, arrangement);
         Map<String, String> files = new LinkedHashMap<>();
-        String stamp = stamp(arrangement.strategy());
-        Function<Rule, List<String>> comments = comments(plan);
-        BiFunction<String, List<BoundRole>, RbacYaml> start = (purpose, roles) -> {
-            RbacYaml yaml = new RbacYaml().comment(stamp).comment(purpose);
-            roles.forEach(bound -> yaml.add(bound, comments));
-            return yaml;
-        };
         if (arrangement.strategy() != Strategy.PER_SCENARIO) {
-            RbacYaml install = start.apply(
-                    arrangement.changes().isEmpty() ? "The install needs nothing more." : "Ship this with the install.",
-                    arrangement.install());
-            arrangement
-                    .shipped()
-                    .forEach(role -> install.comment("Bound by the operator, which no longer creates it.")
-                            .add(role));
-            files.put(INSTALL, install.text());
+            files.put(INSTALL, texts.install());
         }
         if (!arrangement.limits().isEmpty()) {
             files.put(ADMISSION_POLICY, admissionPolicy(plan, plan.operator().subject()));
         }
         for (Arrangement.Choice choice : arrangement.choices()) {
+            String keeps = "What " + choice.scenario() + " keeps";
             if (arrangement.strategy() == Strategy.PER_SCENARIO) {
-                String purpose =
-                        choice.roles().isEmpty() ? "Nothing need be added for " : "An administrator applies this for ";
-                files.put(
-                        added(choice),
-                        start.apply(purpose + choice.scenario() + ".", choice.roles())
-                                .text());
+                files.put(added(choice), texts.addition(choice));
             } else if (!choice.removed().isEmpty()) {
-                files.put(
-                        reduced(choice),
-                        reduction(
-                                stamp, "What " + choice.scenario() + " keeps.", choice.roles(), arrangement, comments));
+                files.put(reduced(choice), texts.reduction(keeps + ".", choice.roles()));
             }
             if (!choice.rolesOnceGranted().isEmpty()) {
-                String purpose = "What " + choice.scenario() + " keeps once its objects exist.";
-                files.put(granted(choice), reduction(stamp, purpose, choice.rolesOnceGranted(), arrangement, comments));
+                files.put(
+                        granted(choice),
+                        texts.reduction(keeps + " once its objects exist.", choice.rolesOnceGranted()));
             }
         }
-        files.put(PAGE, "<!-- " + stamp + " -->\n" + new PlanPage(plan, arrangement).text());
+        files.put(PAGE, "<!-- " + texts.stamp + " -->\n" + new PlanPage(plan, arrangement).text());
         return files;
     }
 
@@ -95,13 +84,29 @@ public final class PlanFiles {
         return "granted/" + choice.scenario() + ".yaml";
     }
 
+    private String install() {
+        RbacYaml yaml = start(
+                arrangement.changes().isEmpty() ? "The install needs nothing more." : "Ship this with the install.",
+                arrangement.install());
+        for (Role role : arrangement.shipped()) {
+            yaml.comment("Bound by the operator, which no longer creates it.").add(role);
+        }
+        return yaml.text();
+    }
+
+    private String addition(Arrangement.Choice choice) {
+        String purpose = choice.roles().isEmpty() ? "Nothing need be added for " : "An administrator applies this for ";
+        return start(purpose + choice.scenario() + ".", choice.roles()).text();
+    }
+
+    private RbacYaml start(String purpose, List<BoundRole> roles) {
+        RbacYaml yaml = new RbacYaml().comment(stamp).comment(purpose);
+        roles.forEach(bound -> yaml.add(bound, comments));
+        return yaml;
+    }
+
     /** An operator replaces roles alone. An administrator may also have to make one that the install did without. */
-    private static String reduction(
-            String stamp,
-            String purpose,
-            List<BoundRole> roles,
-            Arrangement arrangement,
-            Function<Rule, List<String>> comments) {
+    private String reduction(String purpose, List<BoundRole> roles) {
         RbacYaml yaml = new RbacYaml().comment(stamp).comment(purpose + " The order matters.");
         for (BoundRole bound : roles) {
             if (arrangement.install().stream()
