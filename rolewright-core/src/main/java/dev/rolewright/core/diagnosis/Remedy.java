@@ -19,7 +19,7 @@ public record Remedy(
         List<Permission> alsoMeant,
         boolean spelledOut,
         @Nullable Identity actor) {
-    public static final Remedy NONE = new Remedy(List.of(), List.of(), false, null);
+    static final Remedy NONE = new Remedy(List.of(), List.of(), false, null);
 
     public static Remedy spelledOut(List<Change> changes) {
         return new Remedy(changes, List.of(), true, null);

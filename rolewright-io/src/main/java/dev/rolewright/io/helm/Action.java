@@ -76,7 +76,7 @@ public record Action(Span span, String body) {
     }
 
     /** The variable that it declares or sets, with its dollar. */
-    public Optional<String> assigned() {
+    Optional<String> assigned() {
         int equals = body.indexOf('=');
         if (!body.startsWith("$") || equals < 0) {
             return Optional.empty();
@@ -86,7 +86,7 @@ public record Action(Span span, String body) {
     }
 
     /** The string right after the keyword: the name in a {@code define}, {@code include} or {@code template}. */
-    public Optional<String> name() {
+    Optional<String> name() {
         String rest = body.substring(keyword().length()).stripLeading();
         int end = rest.indexOf('"', 1);
         return rest.startsWith("\"") && end > 0 ? Optional.of(rest.substring(1, end)) : Optional.empty();

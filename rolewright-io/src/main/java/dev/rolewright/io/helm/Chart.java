@@ -88,7 +88,7 @@ public final class Chart {
                 .anyMatch(key.toLowerCase(Locale.ROOT)::contains);
     }
 
-    public String root() {
+    String root() {
         return root;
     }
 

@@ -40,7 +40,7 @@ public final class Resource {
         return layers;
     }
 
-    public String kind() {
+    String kind() {
         return node.get("kind").text();
     }
 
@@ -54,7 +54,7 @@ public final class Resource {
     }
 
     /** As far as prefixes and suffixes decide it. */
-    public String name() {
+    String name() {
         return names.get(names.size() - 1);
     }
 

@@ -6,20 +6,20 @@ import java.util.List;
 
 /** A text as lines, asked about by offset. */
 public record Lines(SourceText source) {
-    public String text() {
+    String text() {
         return source.text();
     }
 
-    public int start(int offset) {
+    int start(int offset) {
         return source.line(source.lineAt(offset)).start();
     }
 
     /** Before the line end. */
-    public int end(int offset) {
+    int end(int offset) {
         return source.line(source.lineAt(offset)).end();
     }
 
-    public int column(int offset) {
+    int column(int offset) {
         return offset - start(offset);
     }
 
@@ -30,7 +30,7 @@ public record Lines(SourceText source) {
     }
 
     /** The blanks that the line begins with. */
-    public String margin(int offset) {
+    String margin(int offset) {
         int start = start(offset);
         return text().substring(start, skipSpaces(start));
     }
