@@ -215,6 +215,13 @@ class LearnCommandTest {
     }
 
     @Test
+    void aStreamIntoAStatefulSetsPodKeepsItsName() {
+        assertThat(Granted.by(
+                        learn(log("create" + SHOP + "pods/db-0/exec", "create" + SHOP + "pods/web-bcdfg/attach"))))
+                .containsExactlyInAnyOrder("create pods/exec \"db-0\" in shop", "create pods/attach in shop");
+    }
+
+    @Test
     void aStreamByWebSocketNeedsCreateToo() {
         assertThat(Granted.by(learn(log("get" + SHOP + "pods/p/exec?command=sh", "get" + SHOP + "pods/p/log"))))
                 .containsExactlyInAnyOrder("get pods/exec in shop", "create pods/exec in shop", "get pods/log in shop");

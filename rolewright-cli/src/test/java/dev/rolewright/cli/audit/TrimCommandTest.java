@@ -43,6 +43,17 @@ class TrimCommandTest {
     }
 
     @Test
+    void aWildcardInOpenShiftsSecurityGroupKeepsTheUseOfItsConstraints() throws IOException {
+        given(
+                role(APP, "{apiGroups: [security.openshift.io, apps], resources: ['*'], verbs: ['*']}"),
+                log("list /apis/apps/v1/deployments"));
+        assertThat(trim().out()).contains("declare any with --needs");
+        assertThat(trimmed())
+                .containsExactlyInAnyOrder(
+                        "list deployments.apps", "use securitycontextconstraints.security.openshift.io");
+    }
+
+    @Test
     void turnsAWildcardIntoWhatWasUsedWhereItWasUsed() throws IOException {
         String log = log(
                 "get" + SHOP + "secrets/a",

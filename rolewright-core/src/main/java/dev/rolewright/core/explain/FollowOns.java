@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 /** What a client asks for once a refused request goes through. One denial hides the next, and each costs a round. */
 public final class FollowOns {
     private static final List<String> LOCK_VERBS = List.of("get", "create", "update");
-    private static final List<String> STREAMS = List.of("exec", "attach", "portforward");
 
     private FollowOns() {}
 
@@ -58,7 +57,7 @@ public final class FollowOns {
                     need.implying(denied.withVerb("create").withName(null), why),
                     need.implying(denied.withVerb("patch"), why));
         }
-        if (verb.equals("get") && STREAMS.contains(need.request().subresource())) {
+        if (verb.equals("get") && need.request().isStream()) {
             return verbs(
                     need, denied, "a stream needs create too, from Kubernetes 1.35 on or without WebSockets", "create");
         }

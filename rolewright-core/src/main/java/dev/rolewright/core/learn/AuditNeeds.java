@@ -17,7 +17,6 @@ import dev.rolewright.core.need.Need;
 import dev.rolewright.core.need.Needs;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** Turns what an identity did into what it needs in order to do the same again. */
 public final class AuditNeeds {
@@ -25,7 +24,6 @@ public final class AuditNeeds {
     public static final String REFUSED_REASON = "refused ";
 
     private static final String GENERATED = "any name, because these are generated";
-    private static final Set<String> STREAMS = Set.of("pods/exec", "pods/attach", "pods/portforward");
 
     private final Policy policy;
     private final boolean includeRefused;
@@ -154,9 +152,7 @@ public final class AuditNeeds {
         } else if (manner == Manner.INFORMER) {
             String other = permission.verb().equals("list") ? "watch" : "list";
             derived.add(need.implying(permission.withVerb(other), "an informer both lists and watches"));
-        } else if (permission.verb().equals("get")
-                && permission.group().isEmpty()
-                && STREAMS.contains(permission.resource())) {
+        } else if (permission.verb().equals("get") && need.request().isStream()) {
             derived.add(
                     need.implying(permission.withVerb("create"), "from Kubernetes 1.35 on, a stream needs create too"));
         }

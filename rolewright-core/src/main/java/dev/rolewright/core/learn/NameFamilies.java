@@ -24,13 +24,17 @@ final class NameFamilies {
     /** A cloud names these, but on one's own machines people do, and a right to all of them is a great one. */
     private static final Set<String> OFTEN_FIXED = Set.of("nodes", "csinodes", "persistentvolumes");
 
+    /** A StatefulSet's pod keeps its name, and a way into every pod is a way to every account that runs one. */
+    private static final Pattern ORDINAL = Pattern.compile("-\\d{1,3}$");
+
     private final Map<String, Set<String>> members = new HashMap<>();
 
     /** Whether the resource alone says that the request's name is generated. */
     static boolean isAlwaysGenerated(Request request) {
         return !request.name().isEmpty()
                 && GeneratedNames.isUsual(request.resource())
-                && !OFTEN_FIXED.contains(request.resource());
+                && !OFTEN_FIXED.contains(request.resource())
+                && !(request.isStream() && ORDINAL.matcher(request.name()).find());
     }
 
     /** Takes note of the request's name, and returns whether that is known by now to be a generated one. */

@@ -1,6 +1,7 @@
 package dev.rolewright.core.model;
 
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,8 @@ public record Request(
         Scope scope,
         @Nullable String path) {
     /** A nameless request; {@code resource} may be {@code pods/log}. */
+    private static final Set<String> STREAMS = Set.of("exec", "attach", "portforward");
+
     public static Request of(String verb, String group, String resource, Scope scope) {
         int slash = resource.indexOf('/');
         return slash < 0
@@ -43,6 +46,11 @@ public record Request(
         return path != null
                 ? Permission.ofUrl(verb, path)
                 : Permission.of(verb, group, fullResource()).withName(name.isEmpty() ? null : name);
+    }
+
+    /** Whether it opens a stream into a pod. */
+    public boolean isStream() {
+        return group.isEmpty() && resource.equals("pods") && STREAMS.contains(subresource);
     }
 
     public Request withVerb(String other) {

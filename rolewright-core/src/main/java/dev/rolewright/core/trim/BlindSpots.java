@@ -25,6 +25,8 @@ final class BlindSpots {
 
     private static final String ADMISSION = "admission checks it, and no audit log shows that";
     private static final String ELSEWHERE = "kubelets and metrics endpoints check it, and no audit log shows that";
+    private static final Permission CONSTRAINTS =
+            Permission.of("use", "security.openshift.io", "securitycontextconstraints");
     private static final Set<String> CONTROL_PLANE =
             Set.of("system:apiserver", "system:kube-controller-manager", "system:kube-scheduler");
 
@@ -100,13 +102,21 @@ final class BlindSpots {
             return List.of(new Spot(granted, "this export does not show all of an impersonation"));
         }
         List<Spot> found = new ArrayList<>();
-        for (Spot spot : granted.resource().equals(Rule.ALL) ? underWildcard : whereNamed) {
+        for (Spot spot : spotsFor(granted)) {
             Permission common = Overlap.of(granted, spot.permission());
             if (common != null) {
                 found.add(new Spot(common, spot.reason()));
             }
         }
         return found;
+    }
+
+    /** Whoever names the constraints' group means them, even with a wildcard for the resource. */
+    private List<Spot> spotsFor(Permission granted) {
+        if (!granted.resource().equals(Rule.ALL)) {
+            return whereNamed;
+        }
+        return granted.group().equals(CONSTRAINTS.group()) ? List.of(new Spot(CONSTRAINTS, ADMISSION)) : underWildcard;
     }
 
     /** Admission and other servers check verbs of their own. Of those that the API server checks, the log tells. */

@@ -5,6 +5,7 @@ import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.trim.Trimmer;
 import dev.rolewright.core.trim.Trimming;
@@ -14,6 +15,9 @@ import java.util.List;
 
 /** What trimming found, as findings. */
 public final class Trimmings {
+    private static final String UNLOGGED =
+            " No audit log shows calls to a kubelet or the use of a SecurityContextConstraints: declare any with --needs.";
+
     private Trimmings() {}
 
     /** The excess, then the roles that could not be judged, then what stays unseen. */
@@ -76,10 +80,10 @@ public final class Trimmings {
                 : edit.role() + " grants " + Phrases.joined(excess.unused()) + ", which " + who + " never used";
         Finding finding = Finding.of(
                         Trimmer.UNUSED, Severity.WARNING, message, edit.rule().origin())
-                .withHelp(
-                        edit.replacement().isEmpty()
+                .withHelp((edit.replacement().isEmpty()
                                 ? "Remove the rule."
-                                : "Leave " + Phrases.joined(edit.replacement()) + ".");
+                                : "Leave " + Phrases.joined(edit.replacement()) + ".")
+                        + (edit.rule().resources().contains(Rule.ALL) ? UNLOGGED : ""));
         return subjects.size() == 1 ? finding.withSubject(subjects.get(0).principal()) : finding;
     }
 

@@ -14,6 +14,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -280,8 +281,10 @@ public final class FileReplacement {
         if (e instanceof AccessDeniedException) {
             return "its folder is read-only";
         }
-        return Objects.toString(
-                e instanceof FileSystemException fault ? fault.getReason() : e.getMessage(), e.toString());
+        return e instanceof NoSuchFileException
+                ? "no such folder can be made"
+                : Objects.toString(
+                        e instanceof FileSystemException fault ? fault.getReason() : e.getMessage(), e.toString());
     }
 
     private static CannotRun refusal(String name, String cause, String help) {
