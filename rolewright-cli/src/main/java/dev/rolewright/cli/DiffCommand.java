@@ -34,7 +34,7 @@ final class DiffCommand implements Command {
     private record Risks(RiskDiff diff, int newlySilenced) {
         static Risks between(Audit then, Audit now) {
             return new Risks(
-                    Meanwhile.both(() -> RiskDiff.added(then, now), () -> RiskDiff.added(now, then), RiskDiff::new),
+                    Meanwhile.both(() -> RiskDiff.added(then, now), () -> RiskDiff.removed(then, now), RiskDiff::new),
                     now.silenced() - then.silenced());
         }
     }

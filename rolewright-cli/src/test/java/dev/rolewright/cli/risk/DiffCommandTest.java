@@ -230,6 +230,10 @@ class DiffCommandTest {
                 .grant("system:anonymous", "a", "get core pods")
                 .grant("system:anonymous", "a", "get core services");
         assertThat(diff(split, open.get(), "--fail-on", "low").status()).isZero();
+        assertThat(diff(open.get(), new Rbac().grant("system:anonymous", "a", "get core pods"))
+                        .out())
+                .contains("- get services")
+                .doesNotContain("Gone");
         Rbac lowAndHigh = new Rbac()
                 .grant("@system:authenticated", "a", "get core pods one")
                 .grant("@system:authenticated", "a", "get core services");

@@ -341,6 +341,9 @@ class RisksCommandTest {
     void deletingEventsEverywhereDoesNotHideDeletingANamespace() {
         Rbac rbac = new Rbac().grant("x", "", "delete core events").grant("x", "a", "delete core namespaces");
         assertThat(rbac.run("risks", "-v").out()).contains("can delete everything in namespace a");
+        Rbac nodes = new Rbac().grant("x", "", "delete core nodes").grant("x", "a", "delete core events");
+        assertThat(nodes.run("risks", "-v").out())
+                .contains("can delete nodes cluster-wide", "can delete events in namespace a");
     }
 
     @Test

@@ -16,10 +16,13 @@ import java.util.Map;
 /** The risks and routes of one side, against which those of the other are held. */
 final class KnownRisks {
     private final Map<Subject, Holder> bySubject;
+    private final boolean byRights;
     private final List<Holder> roles = new ArrayList<>();
     private final Map<String, Map<Scope, List<Hazard>>> byHolderAndScope = new HashMap<>();
 
-    KnownRisks(List<Holder> holders) {
+    /** @param byRights whether a grant to all comers is known only if each of its rights is */
+    KnownRisks(List<Holder> holders, boolean byRights) {
+        this.byRights = byRights;
         bySubject = new HashMap<>(holders.size() * 2);
         for (Holder holder : holders) {
             if (holder.subject() == null) {
@@ -50,7 +53,7 @@ final class KnownRisks {
     }
 
     /** The usual case: nothing about the holder has changed. */
-    private static boolean coversInOrder(Holder known, Holder holder) {
+    private boolean coversInOrder(Holder known, Holder holder) {
         boolean covered = known.hazards().size() == holder.hazards().size() && reachesAsFar(known, holder);
         for (int i = 0; covered && i < known.hazards().size(); i++) {
             Hazard hazard = holder.hazards().get(i);
@@ -92,8 +95,9 @@ final class KnownRisks {
     }
 
     /** Such a risk lies in the rights themselves, so any further right makes it a new one. */
-    private static boolean isOpenGrant(Hazard hazard) {
-        return hazard.risk().kind() == RiskKind.ANONYMOUS_GRANT || hazard.risk().kind() == RiskKind.EVERYONE_GRANT;
+    private boolean isOpenGrant(Hazard hazard) {
+        RiskKind kind = hazard.risk().kind();
+        return byRights && (kind == RiskKind.ANONYMOUS_GRANT || kind == RiskKind.EVERYONE_GRANT);
     }
 
     private static PermissionSet rights(List<Hazard> hazards) {

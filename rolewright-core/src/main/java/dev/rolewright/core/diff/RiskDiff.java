@@ -17,11 +17,19 @@ public record RiskDiff(List<Holder> added, List<Holder> removed) {
         return added.stream().anyMatch(holder -> holder.severity().isAtLeast(threshold));
     }
 
-    /** One half of a diff: with the audits swapped, what is removed. The two can be worked out at once. */
+    /** One half of a diff. The two can be worked out at once. */
     public static List<Holder> added(Audit before, Audit after) {
-        KnownRisks known = new KnownRisks(before.holders());
+        return beyond(after, new KnownRisks(before.holders(), true));
+    }
+
+    /** The other half. A grant to all comers that has only been narrowed is still there. */
+    public static List<Holder> removed(Audit before, Audit after) {
+        return beyond(before, new KnownRisks(after.holders(), false));
+    }
+
+    private static List<Holder> beyond(Audit audit, KnownRisks known) {
         List<Holder> beyond = new ArrayList<>();
-        for (Holder holder : after.holders()) {
+        for (Holder holder : audit.holders()) {
             Holder left = known.newIn(holder);
             if (left.route() != null || !left.hazards().isEmpty()) {
                 beyond.add(left);

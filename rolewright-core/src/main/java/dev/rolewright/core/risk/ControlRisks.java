@@ -111,8 +111,9 @@ final class ControlRisks {
     }
 
     private static void massDelete(Inspection found) {
-        Held data = found.rights
-                .ofAny(Right.DELETE_NAMESPACES, Right.DELETE_INFRASTRUCTURE)
+        Held data = (found.scope.isCluster()
+                        ? found.rights.ofAny(Right.DELETE_NAMESPACES, Right.DELETE_INFRASTRUCTURE)
+                        : found.rights.of(Right.DELETE_NAMESPACES))
                 .ifAll();
         Held events = found.rights.of(Right.DELETE_EVENTS).ifAll();
         List<String> kinds = !data.any() ? List.of() : found.scope.isCluster() ? kindsIn(data) : List.of("namespaces");
