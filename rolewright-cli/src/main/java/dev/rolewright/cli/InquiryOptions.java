@@ -12,7 +12,6 @@ import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.load.Releases;
 import dev.rolewright.io.process.Host;
-import dev.rolewright.io.process.Meanwhile;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -52,16 +51,12 @@ final class InquiryOptions {
             throw Syntax.misuse("a log and the manifests cannot both come from standard input");
         }
         Identity told = identity.identity().orElse(null);
-        Meanwhile<List<Denial>> reading =
-                Meanwhile.start(() -> path == null ? List.of() : Inquiry.readLog(path, console.host()));
-        // A cluster is not asked before the log has proved readable.
-        Loaded early = input.isLive() ? null : input.loadFiles(loader, console);
-        List<Denial> denials = reading.result();
+        List<Denial> denials = path == null ? List.of() : Inquiry.readLog(path, console.host());
         if (path != null && denials.isEmpty()) {
             console.note(Host.nameOf(path) + " holds no Kubernetes denial.");
         }
         boolean logAlone = path != null && !input.hasFiles() && goesWithoutCluster(console);
-        Loaded files = asInstalled(early == null ? input.loadFiles(loader, console) : early, denials, loader, console);
+        Loaded files = asInstalled(input.loadFiles(loader, console), denials, loader, console);
         Loaded loaded = input.withCluster(
                 files,
                 LiveDenials.extentOf(
