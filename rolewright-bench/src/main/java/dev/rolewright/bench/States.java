@@ -36,15 +36,15 @@ final class States {
         int size = bench.scaled(LARGE);
         List<Map<String, Object>> objects = ClusterState.of(size, bench.seed());
         Path before = yaml(bench, "before.yaml", objects);
-        Path after = yaml(bench, "after.yaml", ClusterState.revised(objects, bench.seed()));
-        Job diff = bench.rolewright("diff", before, after);
+        diff(bench, label("diff", size) + ", two revisions", before, ClusterState.revised(objects, bench.seed()));
+        diff(bench, label("diff", size) + ", unrelated", before, ClusterState.of(size, bench.seed() + 1));
+    }
+
+    private static void diff(Bench bench, String what, Path before, List<Map<String, Object>> after) {
+        Job diff = bench.rolewright("diff", before, yaml(bench, "after.yaml", after));
         Timing timing = bench.compare(
-                label("diff", size),
-                diff,
-                "kubectl on one of them",
-                bench.kubectlReading(before),
-                Target.atMost(1, "x"));
-        bench.report().memory(label("diff", size), timing, 1024);
+                what, diff, "kubectl on one of them", bench.kubectlReading(before), Target.atMost(1, "x"));
+        bench.report().memory(what, timing, 1024);
     }
 
     static Path yaml(Bench bench, String name, List<Map<String, Object>> objects) {
