@@ -224,6 +224,27 @@ class ChartReadingTest {
     }
 
     @Test
+    void theCopyOfAChartThatAsksIgnoresWhatHelmIgnoresAndNoMore() throws IOException {
+        String name = "docs/" + "long".repeat(40);
+        ChartProject chart = ChartProject.in(folder)
+                .with(".helmignore", "docs/\n")
+                .with("docs/keep", "kept")
+                .with("../db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0\n")
+                .with("../db/" + name, "packed")
+                .with(
+                        "../db/templates/a.yaml",
+                        "{{ if .Capabilities.APIVersions.Has \"v1\" }}\n{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Files.Get \""
+                                + name + "\" }} }}\n{{ end }}");
+        Command.of("helm", "package", "db", "-d", "app/charts").in(folder).run().orFail();
+        Files.createSymbolicLink(folder.resolve("app/docs/loop"), Path.of(".."));
+
+        assertThat(chart.load("app").files().manifests())
+                .extracting(object -> object.metadata().name())
+                .contains("packed");
+        assertThat(chart.text("docs/keep")).isEqualTo("kept");
+    }
+
+    @Test
     void whatFollowsASchemaIsRead() {
         ChartProject chart = ChartProject.in(folder)
                 .with(

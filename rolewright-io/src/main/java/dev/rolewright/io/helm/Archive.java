@@ -2,13 +2,18 @@ package dev.rolewright.io.helm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 
-/** Reads a packaged chart into memory. Nothing is unpacked to disk. */
+/** Reads and writes a packaged chart in memory. Nothing is unpacked to disk. */
 final class Archive {
     /** Helm's own limit on an unpacked chart. */
     static final int MAX_BYTES = 100 << 20;
@@ -41,6 +46,43 @@ final class Archive {
             }
         }
         return files;
+    }
+
+    /** Those files as a package again, under one top folder, and not compressed. */
+    static byte[] pack(Map<String, byte[]> files) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream tar = new GZIPOutputStream(packed) {
+            {
+                def.setLevel(Deflater.NO_COMPRESSION);
+            }
+        }) {
+            for (Map.Entry<String, byte[]> file : files.entrySet()) {
+                writeEntry(tar, 'L', ("chart/" + file.getKey()).getBytes(UTF_8));
+                writeEntry(tar, '0', file.getValue());
+            }
+            tar.write(new byte[2 * BLOCK]);
+        }
+        return packed.toByteArray();
+    }
+
+    /** In GNU's format, where an entry of type L holds the name of the next. */
+    private static void writeEntry(OutputStream tar, char type, byte[] content) throws IOException {
+        byte[] header = new byte[BLOCK];
+        put(header, 124, Integer.toOctalString(content.length));
+        put(header, 148, " ".repeat(8) + type);
+        put(header, 257, "ustar  ");
+        int sum = 0;
+        for (byte each : header) {
+            sum += each;
+        }
+        put(header, 148, Integer.toOctalString(sum));
+        tar.write(header);
+        tar.write(content);
+        tar.write(new byte[Math.floorMod(-content.length, BLOCK)]);
+    }
+
+    private static void put(byte[] header, int start, String field) {
+        System.arraycopy(field.getBytes(UTF_8), 0, header, start, field.length());
     }
 
     private static long sizeIn(byte[] header) throws IOException {

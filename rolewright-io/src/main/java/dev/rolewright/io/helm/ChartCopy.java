@@ -4,37 +4,40 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rolewright.core.finding.CannotRun;
 import java.io.ByteArrayInputStream;
-import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
-/** A private, unpacked copy of a chart and its subcharts, with other text in their templates. */
+/**
+ * A private copy of a chart and its subcharts, with other text in their templates. A package stays a package, for
+ * {@code .helmignore} applies to the files of a folder and not to those in a package.
+ */
 final class ChartCopy implements AutoCloseable {
     private static final Pattern TEMPLATE = Pattern.compile("(?:charts/[^/]+/)*+templates/.*");
     private static final Pattern PACKAGE = Pattern.compile("(?:charts/[^/]+/)*+charts/[^/_.][^/]*\\.tgz");
 
     private final Path folder;
     private final UnaryOperator<String> rewrite;
+    private final boolean packaged;
 
-    private ChartCopy(Path folder, UnaryOperator<String> rewrite) {
+    private ChartCopy(Path folder, UnaryOperator<String> rewrite, boolean packaged) {
         this.folder = folder;
+        this.packaged = packaged;
         this.rewrite = rewrite;
     }
 
     /** @throws CannotRun if there is no room for it */
     static ChartCopy of(Chart chart, Path original, UnaryOperator<String> rewrite) {
         try {
-            ChartCopy copy = new ChartCopy(Files.createTempDirectory("rolewright-"), rewrite);
+            ChartCopy copy =
+                    new ChartCopy(Files.createTempDirectory("rolewright-"), rewrite, !Files.isDirectory(original));
             try {
                 copy.fill(chart, original);
             } catch (IOException e) {
@@ -49,7 +52,7 @@ final class ChartCopy implements AutoCloseable {
     }
 
     Path path() {
-        return folder;
+        return packaged ? folder.resolve("chart.tgz") : folder;
     }
 
     @Override
@@ -58,51 +61,38 @@ final class ChartCopy implements AutoCloseable {
     }
 
     private void fill(Chart chart, Path original) throws IOException {
-        if (Files.isDirectory(original)) {
-            // Templates can read any other file of the chart too.
-            for (Path file : otherFilesIn(original, chart)) {
-                Files.copy(file, placeFor(nameOf(original, file)));
-            }
+        Map<String, byte[]> files = rewritten(chart.files());
+        if (packaged) {
+            Files.write(path(), Archive.pack(files));
+            return;
         }
-        write("", chart.files());
-    }
-
-    private static List<Path> otherFilesIn(Path original, Chart chart) throws IOException {
-        try (Stream<Path> paths = Files.walk(original, FileVisitOption.FOLLOW_LINKS)) {
-            return paths.filter(file -> !original.relativize(file).startsWith(".git")
-                            && !chart.files().containsKey(nameOf(original, file))
-                            && Files.isRegularFile(file)
-                            && Files.isReadable(file))
-                    .toList();
-        } catch (UncheckedIOException e) {
-            throw Objects.requireNonNull(e.getCause());
-        }
-    }
-
-    private static String nameOf(Path original, Path file) {
-        return original.relativize(file).toString().replace(File.separatorChar, '/');
-    }
-
-    private void write(String prefix, Map<String, byte[]> files) throws IOException {
         for (Map.Entry<String, byte[]> file : files.entrySet()) {
-            String name = prefix + file.getKey();
-            if (PACKAGE.matcher(name).matches()) {
-                write(name + ".d/", Archive.read(new ByteArrayInputStream(file.getValue())));
-            } else if (TEMPLATE.matcher(name).matches()) {
-                // One character for each byte, so that all else stays as it is, whatever its encoding.
-                Files.writeString(placeFor(name), rewrite.apply(new String(file.getValue(), ISO_8859_1)), ISO_8859_1);
-            } else {
-                Files.write(placeFor(name), file.getValue());
+            Path place = folder.resolve(file.getKey());
+            Files.createDirectories(Objects.requireNonNull(place.getParent()));
+            Files.write(place, file.getValue());
+        }
+        // Templates can read any other file too. By a link, what helm ignores is never touched, however large it is.
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(original)) {
+            for (Path entry : entries) {
+                Path place = folder.resolve(original.relativize(entry));
+                if (!Files.exists(place)) {
+                    Files.createSymbolicLink(place, entry.toAbsolutePath());
+                }
             }
         }
     }
 
-    private Path placeFor(String name) throws IOException {
-        Path place = folder.resolve(name).normalize();
-        if (!place.startsWith(folder)) {
-            throw new IOException(name + " lies outside the chart");
+    private Map<String, byte[]> rewritten(Map<String, byte[]> original) throws IOException {
+        Map<String, byte[]> files = new TreeMap<>(original);
+        for (Map.Entry<String, byte[]> file : files.entrySet()) {
+            if (PACKAGE.matcher(file.getKey()).matches()) {
+                file.setValue(Archive.pack(rewritten(Archive.read(new ByteArrayInputStream(file.getValue())))));
+            } else if (TEMPLATE.matcher(file.getKey()).matches()) {
+                // One character for each byte, so that all else stays as it is, whatever its encoding.
+                file.setValue(
+                        rewrite.apply(new String(file.getValue(), ISO_8859_1)).getBytes(ISO_8859_1));
+            }
         }
-        Files.createDirectories(Objects.requireNonNull(place.getParent()));
-        return place;
+        return files;
     }
 }
