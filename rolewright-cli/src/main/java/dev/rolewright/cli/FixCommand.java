@@ -11,6 +11,7 @@ import dev.rolewright.core.repair.Repair;
 import dev.rolewright.core.repair.RepairPlanner;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.answer.Repairs;
+import dev.rolewright.io.edit.AssumedRelease;
 import dev.rolewright.io.edit.Editor;
 import dev.rolewright.io.edit.Proposal;
 import dev.rolewright.io.load.FileTexts;
@@ -71,7 +72,7 @@ final class FixCommand implements Command {
         List<Finding> left = inquiry.unfixable(mayEdit);
         left.addAll(Repairs.left(repair));
         if (toOutput) {
-            printManifests(repair, left, json, console);
+            printManifests(repair, AssumedRelease.heading(inquiry.loaded(), repair.changes()), left, json, console);
         } else {
             Proposal proposal = file == null
                     ? Editor.propose(loader, inquiry.loaded(), repair.changes())
@@ -123,7 +124,8 @@ final class FixCommand implements Command {
     }
 
     /** Standard output holds manifests alone, so that it can be piped to kubectl. */
-    private static void printManifests(Repair repair, List<Finding> left, boolean json, Console console) {
+    private static void printManifests(
+            Repair repair, String heading, List<Finding> left, boolean json, Console console) {
         RbacYaml manifests = new RbacYaml();
         for (Change change : repair.changes()) {
             if (change instanceof Change.AddRole added) {
@@ -134,12 +136,12 @@ final class FixCommand implements Command {
         }
         if (json) {
             Repairs.toJson(repair)
-                    .put("manifests", manifests.text())
+                    .put("manifests", heading + manifests.text())
                     .put("findings", Findings.toJson(left))
                     .print(console.out());
         } else {
             Repairs.print(repair, console.err());
-            console.out().verbatim(manifests.text());
+            console.out().verbatim(heading + manifests.text());
         }
     }
 

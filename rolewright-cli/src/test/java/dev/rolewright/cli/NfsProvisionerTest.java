@@ -132,6 +132,24 @@ class NfsProvisionerTest {
         assertThat(run("explain other.log").out()).contains("cannot list pods").doesNotContain("note:");
     }
 
+    @Test
+    void anOverlaySaysAtItsTopWhatWasAssumed() throws IOException {
+        Folders.write(folder.resolve("old.yaml"), "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n");
+        Run.in(folder, "fix -f chart --overlay new.yaml".split(" "));
+        Run.in(folder, "fix -f chart -n data-db --overlay old.yaml".split(" "));
+        Run.in(folder, "fix log.txt -f chart --overlay logged.yaml".split(" "));
+
+        assertThat(Files.readString(folder.resolve("new.yaml")))
+                .startsWith("# ASSUMED: the Helm release is named after the chart and is in the namespace default.\n");
+        assertThat(Files.readString(folder.resolve("old.yaml")))
+                .startsWith("# ASSUMED: the Helm release is named after the chart.\n");
+        assertThat(Run.in(folder, "fix -f chart --release storage --overlay -".split(" "))
+                        .out())
+                .startsWith("# ASSUMED: the Helm release is in the namespace default.\n");
+        assertThat(Files.readString(folder.resolve("logged.yaml"))).startsWith("apiVersion");
+        assertThat(run("fix --overlay -").out()).startsWith("apiVersion");
+    }
+
     private Run run(String command) {
         return Run.in(folder, (command + " -f chart -n data-db --release storage").split(" +"));
     }

@@ -22,12 +22,14 @@ import java.util.Map;
 final class Overlay {
     private final String name;
     private final Inputs inputs;
+    private final Loaded input;
     private final Loaded loaded;
     private final Map<ObjectId, Role> roles = new HashMap<>();
     private final Map<ObjectId, Binding> bindings = new HashMap<>();
 
     Overlay(Loader loader, Loaded input, String name) {
         this.name = name;
+        this.input = input;
         FileTexts files = loader.files();
         inputs = input.inputs().withPaths(List.of(name));
         boolean hasObjects =
@@ -60,7 +62,7 @@ final class Overlay {
                                 .toList(),
                         draft);
         if (!additions.isEmpty()) {
-            new NewObjects(draft).addToFile(additions, name);
+            new NewObjects(draft).addToFile(additions, name, AssumedRelease.heading(input, additions));
         }
         return made;
     }

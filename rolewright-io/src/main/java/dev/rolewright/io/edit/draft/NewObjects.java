@@ -83,7 +83,18 @@ public final class NewObjects {
 
     /** Adds objects at the end of a file that may not exist yet. It is applied alone, so each names its namespace. */
     public void addToFile(List<Change> additions, String name) {
+        addToFile(additions, name, "");
+    }
+
+    /** The same, with comment lines at the top of the file unless it has them, or is JSON. */
+    public void addToFile(List<Change> additions, String name, String heading) {
         SourceText existing = draft.files().exists(name) ? draft.files().read(name) : null;
+        if (existing != null
+                && !heading.isEmpty()
+                && !existing.text().stripLeading().startsWith("{")) {
+            String lines = heading.replace("\n", new Lines(existing).newline(0));
+            draft.add(new TextEdit(existing.span(0, 0), existing.text().contains(lines) ? "" : lines));
+        }
         List<Patch> documents =
                 existing == null ? List.of() : draft.patch(existing).documents();
         if (!documents.isEmpty()) {
@@ -96,7 +107,7 @@ public final class NewObjects {
         RbacYaml yaml = new RbacYaml();
         additions.forEach(addition -> yaml.add(fieldsOf(addition)));
         if (existing == null) {
-            draft.create(name, yaml.text());
+            draft.create(name, heading + yaml.text());
             return;
         }
         int end = existing.text().length();
