@@ -24,6 +24,8 @@ public final class Changes implements Change.Visitor<Changes> {
     /** For each changed role, what stands in each original rule's place; then the appended rules. */
     private final Map<ObjectId, List<List<Rule>>> slots = new HashMap<>();
 
+    private final Map<ObjectId, List<Subject>> subjects = new HashMap<>();
+
     private Changes(Snapshot snapshot) {
         snapshot.roles().forEach(role -> roles.put(role.id(), role));
         snapshot.bindings().forEach(binding -> bindings.put(binding.id(), binding));
@@ -39,6 +41,8 @@ public final class Changes implements Change.Visitor<Changes> {
                 id,
                 (same, role) ->
                         role.withRules(rules.stream().flatMap(List::stream).toList())));
+        state.subjects.forEach((id, named) -> state.bindings.computeIfPresent(
+                id, (same, binding) -> new Binding(binding.metadata(), binding.roleRef(), named)));
         List<Workload> workloads = snapshot.workloads().stream()
                 .map(workload -> workload.withAccount(state.accounts.getOrDefault(workload.id(), workload.account())))
                 .toList();
@@ -72,12 +76,12 @@ public final class Changes implements Change.Visitor<Changes> {
 
     @Override
     public Changes addSubject(Change.AddSubject change) {
-        return editSubjects(change.binding(), subjects -> subjects.add(change.subject()));
+        return editSubjects(change.binding(), named -> named.add(change.subject()));
     }
 
     @Override
     public Changes replaceSubject(Change.ReplaceSubject change) {
-        return editSubjects(change.binding(), subjects -> subjects.set(change.index(), change.subject()));
+        return editSubjects(change.binding(), named -> named.set(change.index(), change.subject()));
     }
 
     @Override
@@ -115,11 +119,10 @@ public final class Changes implements Change.Visitor<Changes> {
     }
 
     private Changes editSubjects(Binding loaded, Consumer<List<Subject>> edit) {
-        bindings.computeIfPresent(loaded.id(), (id, binding) -> {
-            List<Subject> subjects = new ArrayList<>(binding.subjects());
-            edit.accept(subjects);
-            return new Binding(binding.metadata(), binding.roleRef(), subjects);
-        });
+        Binding binding = bindings.get(loaded.id());
+        if (binding != null) {
+            edit.accept(subjects.computeIfAbsent(binding.id(), id -> new ArrayList<>(binding.subjects())));
+        }
         return this;
     }
 }

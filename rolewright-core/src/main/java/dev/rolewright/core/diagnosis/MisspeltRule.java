@@ -5,6 +5,7 @@ import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Verbs;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -41,7 +42,9 @@ final class MisspeltRule {
         if (request.isUrl()) {
             return Optional.empty();
         }
+        // A rule that has the very resource comes before one that is only a slip away from it.
         return refusal.heldHere().stream()
+                .sorted(Comparator.comparing(grant -> !grant.rule().resources().contains(request.fullResource())))
                 .filter(grant -> !grant.source().metadata().isBuiltIn()
                         && respelling.of(grant.rule()).stream().anyMatch(fits))
                 .findFirst()

@@ -75,7 +75,7 @@ final class Names {
         return words;
     }
 
-    private static Set<String> ownWords(String name) {
+    static Set<String> ownWords(String name) {
         Set<String> words = new HashSet<>(words(name));
         words.removeAll(GENERIC);
         return words;

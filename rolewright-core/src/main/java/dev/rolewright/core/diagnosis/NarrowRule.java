@@ -7,7 +7,6 @@ import dev.rolewright.core.model.Spelling;
 import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.source.Origin;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -85,10 +84,7 @@ final class NarrowRule {
     }
 
     static Diagnosis absent(Refusal refusal) {
-        Optional<Grant> home = refusal.heldHere().stream()
-                .min(Comparator.comparing(
-                                (Grant grant) -> grant.role().metadata().isBuiltIn())
-                        .thenComparingInt(grant -> -grant.role().rules().size()));
+        Optional<Grant> home = refusal.holdings().homeAt(refusal.request().scope());
         if (home.isPresent()) {
             Grant grant = home.get();
             Origin place = grant.role().metadata().isBuiltIn()
@@ -99,8 +95,8 @@ final class NarrowRule {
                     "It is bound to " + grant.role() + ", but no rule that reaches it names " + refusal.target() + ".",
                     place);
         }
-        if (!refusal.held().isEmpty()) {
-            Grant grant = refusal.held().get(0);
+        if (!refusal.holdings().grants.isEmpty()) {
+            Grant grant = refusal.holdings().grants.get(0);
             return Diagnosis.of(
                             Cause.MISSING_RULE,
                             "No rule names " + refusal.target() + ", and " + grant.binding() + " applies only "

@@ -20,34 +20,34 @@ import java.util.function.Predicate;
 /**
  * One refused request, with what its identity does hold.
  *
- * @param held its grants at every scope, less those that Kubernetes gives to everyone
+ * @param held of its holdings, the grants at any scope that may be about the request's resource
  * @param heldHere those of them that apply at the request's scope
- * @param bindings its bindings, likewise, whether or not their roles exist
  */
 record Refusal(
         Surroundings around,
         Identity identity,
         Subject subject,
         Request request,
+        Holdings holdings,
         List<Grant> held,
-        List<Grant> heldHere,
-        List<Binding> bindings) {
+        List<Grant> heldHere) {
     static Refusal of(Surroundings around, Identity identity, Request request) {
-        List<Grant> held = around.policy.grants(identity).stream()
-                .filter(grant -> !isForEveryone(grant.binding()))
-                .toList();
+        Holdings holdings = around.holdingsOf(identity);
+        List<Grant> held = holdings.about(request);
         return new Refusal(
                 around,
                 identity,
                 identity.subject(),
                 request,
+                holdings,
                 held,
                 held.stream()
                         .filter(grant -> grant.scope().includes(request.scope()))
-                        .toList(),
-                around.policy.bindings(identity).stream()
-                        .filter(binding -> !isForEveryone(binding))
                         .toList());
+    }
+
+    List<Binding> bindings() {
+        return holdings.bindings;
     }
 
     /** The first grant at the request's scope whose rule fits, preferring one that the user wrote. */
@@ -69,8 +69,7 @@ record Refusal(
     /** Whether any binding names the identity itself, and not just a group of it. */
     boolean isBound() {
         return around.written.bindings(identity).stream()
-                .anyMatch(binding ->
-                        binding.subjects().stream().anyMatch(named -> !named.isGroup() && named.matches(identity)));
+                .anyMatch(binding -> around.usersOf(binding).contains(identity.user()));
     }
 
     /** Whether it is an account that only the log knows, though the input does show accounts or workloads. */
@@ -102,9 +101,5 @@ record Refusal(
 
     static Change replace(Grant grant, List<Rule> replacement) {
         return new Change.ReplaceRule(grant.source(), grant.source().rules().indexOf(grant.rule()), replacement);
-    }
-
-    private static boolean isForEveryone(Binding binding) {
-        return binding.metadata().isBuiltIn() && binding.subjects().stream().allMatch(Subject::isCatchAll);
     }
 }

@@ -77,7 +77,7 @@ final class Respelling {
     }
 
     /** {@code "get, list"} is one string to the server. */
-    private static List<String> apart(List<String> entries) {
+    static List<String> apart(List<String> entries) {
         return entries.stream()
                 .flatMap(entry -> SEPARATOR.splitAsStream(entry.strip()))
                 .toList();

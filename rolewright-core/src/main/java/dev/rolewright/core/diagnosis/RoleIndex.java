@@ -49,12 +49,7 @@ final class RoleIndex {
     }
 
     boolean allows(Role role, Request request) {
-        for (SourcedRule rule : policy.rulesInForce(role.id())) {
-            if (rule.rule().allows(request)) {
-                return true;
-            }
-        }
-        return false;
+        return policy.wouldAllow(role.id(), request);
     }
 
     private Map<String, List<Integer>> index(Scope scope) {

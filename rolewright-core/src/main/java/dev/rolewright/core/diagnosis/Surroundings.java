@@ -3,6 +3,7 @@ package dev.rolewright.core.diagnosis;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.ApiCatalog;
 import dev.rolewright.core.model.Binding;
+import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Request;
@@ -20,12 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Who and what exists in a policy, indexed once for all diagnoses. */
 final class Surroundings {
-    /** One subject of a binding; a User with an account's full name is that account. */
-    record Named(Binding binding, int index, Subject subject, boolean exists) {}
-
     final Policy policy;
     final ApiCatalog catalog;
 
@@ -44,7 +44,9 @@ final class Surroundings {
     private final Set<ObjectId> bindingIds = new HashSet<>();
     private final Map<Map.Entry<String, String>, List<Role>> byLabel = new HashMap<>();
     private final Map<String, List<Subject>> accountsByNamespace = new HashMap<>();
-    private final Map<Scope, Map<ObjectId, List<Named>>> unused = new HashMap<>();
+    private final Map<Scope, Map<ObjectId, UnusedSubjects>> unused = new HashMap<>();
+    private final Map<Identity, Holdings> holdings = new HashMap<>();
+    private final Map<ObjectId, Set<String>> users = new HashMap<>();
     private final Map<Subject, ServiceAccount> accounts = new LinkedHashMap<>();
     private final Map<Subject, List<Workload>> workloads = new HashMap<>();
     private final Map<Scope, List<Workload>> workloadsByScope = new HashMap<>();
@@ -127,19 +129,34 @@ final class Surroundings {
         return bindings.getOrDefault(scope, List.of());
     }
 
-    /** The subjects of the user's bindings to a role in a scope that could be mistakes: those that no workload runs as. */
-    List<Named> unusedSubjectsOf(Role role, Scope scope) {
-        return unused.computeIfAbsent(scope, this::unusedSubjectsIn).getOrDefault(role.id(), List.of());
+    Holdings holdingsOf(Identity identity) {
+        return holdings.computeIfAbsent(identity, absent -> new Holdings(policy, identity));
     }
 
-    private Map<ObjectId, List<Named>> unusedSubjectsIn(Scope scope) {
-        Map<ObjectId, List<Named>> found = new HashMap<>();
+    /** The users and accounts that a binding of the written policy names. */
+    Set<String> usersOf(Binding binding) {
+        return users.computeIfAbsent(
+                binding.id(),
+                absent -> binding.subjects().stream()
+                        .filter(named -> !named.isGroup())
+                        .map(Subject::principal)
+                        .collect(Collectors.toSet()));
+    }
+
+    /** Null if the role has none in that scope. */
+    @Nullable
+    UnusedSubjects unusedSubjectsOf(Role role, Scope scope) {
+        return unused.computeIfAbsent(scope, this::unusedSubjectsIn).get(role.id());
+    }
+
+    private Map<ObjectId, UnusedSubjects> unusedSubjectsIn(Scope scope) {
+        Map<ObjectId, UnusedSubjects> found = new HashMap<>();
         for (Binding binding : bindingsIn(scope)) {
             for (int i = 0; i < binding.subjects().size(); i++) {
                 Subject subject = binding.subjects().get(i).canonical();
                 if (!workloads.containsKey(subject)) {
-                    found.computeIfAbsent(binding.roleId(), absent -> new ArrayList<>())
-                            .add(new Named(binding, i, subject, exists(subject)));
+                    found.computeIfAbsent(binding.roleId(), absent -> new UnusedSubjects())
+                            .add(new UnusedSubjects.Named(binding, i, subject, exists(subject)));
                 }
             }
         }

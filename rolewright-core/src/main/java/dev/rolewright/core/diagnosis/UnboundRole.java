@@ -39,9 +39,20 @@ final class UnboundRole {
                 .map(role -> {
                     boolean shown = !refusal.subject().isServiceAccount()
                             || refusal.around().exists(refusal.subject());
-                    return diagnosis(
-                            refusal, role, (shown && !refusal.isBound()) || isAboutOneThing(role, refusal.request()));
+                    boolean fits = (shown && !refusal.isBound()) || isAboutOneThing(role, refusal.request());
+                    return diagnosis(refusal, role, fits && !isNamedAfterAnother(refusal, role));
                 });
+    }
+
+    /** A role that bears the name of another account is that account's, whose binding is missing too. */
+    private static boolean isNamedAfterAnother(Refusal refusal, Role role) {
+        String namespace = role.scope().isCluster()
+                ? refusal.subject().namespace()
+                : role.scope().field();
+        return refusal.around().accountsIn(namespace).stream()
+                .anyMatch(account -> !account.equals(refusal.subject())
+                        && Names.kinship(role.name(), account.name()) > refusal.kinship(role.name())
+                        && Names.areVariants(role.name(), account.name()));
     }
 
     /** Operators ship unbound editor and viewer roles on their own resources, for administrators to hand out. */

@@ -58,8 +58,8 @@ final class WrongSubject {
     }
 
     private static List<Miss> missesOf(Refusal refusal, Role role, Scope scope) {
-        List<Surroundings.Named> subjects = refusal.around().unusedSubjectsOf(role, scope);
-        return subjects.isEmpty()
+        UnusedSubjects subjects = refusal.around().unusedSubjectsOf(role, scope);
+        return subjects == null
                 ? List.of()
                 : refusal.around()
                         .nearSubjects
@@ -104,8 +104,21 @@ final class WrongSubject {
                 named.origin());
     }
 
-    private List<Miss> missesAmong(List<Surroundings.Named> subjects) {
-        for (Surroundings.Named named : subjects) {
+    private List<Miss> missesAmong(UnusedSubjects subjects) {
+        List<UnusedSubjects.Named> nearest = subjects.near(refusal.identity(), false);
+        compare(nearest);
+        if (misses.stream().noneMatch(miss -> miss.certainty == PLAIN)) {
+            List<UnusedSubjects.Named> near = subjects.near(refusal.identity(), true);
+            if (near.size() > nearest.size()) {
+                misses.clear();
+                compare(near);
+            }
+        }
+        return misses;
+    }
+
+    private void compare(List<UnusedSubjects.Named> subjects) {
+        for (UnusedSubjects.Named named : subjects) {
             if (!named.exists()) {
                 compare(named.binding(), named.index(), named.subject());
             } else if (isPredecessor(named.binding(), named.subject()) && !refusal.isBound()) {
@@ -113,7 +126,6 @@ final class WrongSubject {
                         named.binding(), named.index(), identity, "nothing here runs as that account", SURMISED));
             }
         }
-        return misses;
     }
 
     private Optional<String> groupMeantBy(String written) {

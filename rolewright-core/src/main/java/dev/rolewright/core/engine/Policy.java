@@ -327,6 +327,12 @@ public final class Policy {
         return role == null ? List.of() : Collections.unmodifiableList(role.rules);
     }
 
+    /** Whether one of those rules matches the request, whoever holds the role. */
+    public boolean wouldAllow(ObjectId roleId, Request request) {
+        EffectiveRole role = roles.get(roleId);
+        return role != null && role.allows(request);
+    }
+
     /** The aggregated roles that select a role directly. */
     public List<Role> collectorsOf(ObjectId roleId) {
         EffectiveRole role = roles.get(roleId);

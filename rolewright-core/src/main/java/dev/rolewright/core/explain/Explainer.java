@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the cause of each denial in a policy, and what must be granted so that no further one follows. */
@@ -30,6 +31,7 @@ public final class Explainer {
     private final Diagnoser diagnoser;
     private final Completion completion;
     private final Generalisation generalisation;
+    private final Predicate<Need> isUnmet;
     private final boolean logAlone;
     private final Map<Identity, Diagnosis> moved = new HashMap<>();
 
@@ -37,6 +39,7 @@ public final class Explainer {
         this.policy = policy;
         this.logAlone = logAlone;
         diagnoser = new Diagnoser(policy);
+        isUnmet = Needs.metBy(policy).negate();
         generalisation = new Generalisation(policy);
         completion = new Completion(policy, denials, told);
     }
@@ -143,8 +146,14 @@ public final class Explainer {
         Need need = allowed
                 ? Need.toUse(identity, request.scope(), request.permission(), evidence)
                 : generalisation.of(actor, request, denial.client(), diagnosis.cause(), evidence);
-        List<Need> next = Needs.unmet(policy, FollowOns.sure(policy, need, denial.client()));
-        List<Need> likely = allowed ? List.of() : Needs.unmet(policy, FollowOns.likely(need, denial.client()));
+        List<Need> next = FollowOns.sure(policy, need, denial.client()).stream()
+                .filter(isUnmet)
+                .toList();
+        List<Need> likely = allowed
+                ? List.of()
+                : FollowOns.likely(need, denial.client()).stream()
+                        .filter(isUnmet)
+                        .toList();
         Diagnosis advised = diagnosis.cause() == Cause.ALREADY_ALLOWED ? diagnosis.withHelp(STALE_HELP) : diagnosis;
         return new Explanation(
                 denial, advised, allowed ? List.of() : List.of(need.withIdentity(identity)), next, likely, List.of());

@@ -73,7 +73,12 @@ public record Subject(Kind kind, String namespace, String name, Origin origin) i
     }
 
     public boolean matches(Identity identity) {
-        return isGroup() ? identity.groups().contains(name) : identity.user().equals(principal());
+        return isGroup() ? identity.groups().contains(name) : hasPrincipal(identity.user());
+    }
+
+    /** Turns most names away without building the principal, as a binding may have thousands of subjects. */
+    private boolean hasPrincipal(String user) {
+        return user.endsWith(name) && user.equals(principal());
     }
 
     /** Whether this stands for whoever comes along: anonymous users, all users, or all accounts of some place. */

@@ -25,15 +25,10 @@ public final class Needs {
 
     /** The needs that the policy does not meet, in their order. */
     public static List<Need> unmet(Policy policy, List<Need> needs) {
-        Map<Identity, Map<Scope, PermissionSet>> held = new HashMap<>();
+        Predicate<Need> isMet = metBy(policy);
         List<Need> unmet = new ArrayList<>();
         for (Need need : needs) {
-            boolean met = (isOneRequest(need) || need.identity().isMaster())
-                    ? policy.allows(need.identity(), need.request())
-                    : held.computeIfAbsent(need.identity(), absent -> new HashMap<>())
-                            .computeIfAbsent(need.scope(), scope -> policy.permissions(need.identity(), scope))
-                            .covers(need.permission());
-            if (!met) {
+            if (!isMet.test(need)) {
                 unmet.add(need);
             }
         }
@@ -41,7 +36,17 @@ public final class Needs {
     }
 
     public static boolean isMet(Policy policy, Need need) {
-        return unmet(policy, List.of(need)).isEmpty();
+        return metBy(policy).test(need);
+    }
+
+    /** For asking many times, from one thread: it keeps what each identity holds. */
+    public static Predicate<Need> metBy(Policy policy) {
+        Map<Identity, Map<Scope, PermissionSet>> held = new HashMap<>();
+        return need -> (isOneRequest(need) || need.identity().isMaster())
+                ? policy.allows(need.identity(), need.request())
+                : held.computeIfAbsent(need.identity(), absent -> new HashMap<>())
+                        .computeIfAbsent(need.scope(), scope -> policy.permissions(need.identity(), scope))
+                        .covers(need.permission());
     }
 
     /** A nameless {@code get} stands for every name, but a nameless {@code list} is one request. */

@@ -30,11 +30,14 @@ import java.util.stream.Stream;
 final class Attempt {
     private static final int MISTAKES_OF_A_REQUEST = 3;
     private static final int CAREFUL_ROUNDS = 4;
+    private static final int MOST_ROUNDS = 24;
 
     private enum Outcome {
         SETTLED,
         REPAIRED,
-        DEFERRED
+        DEFERRED,
+        /** Nothing was meant to allow it, so far as shows yet. */
+        UNEXPLAINED
     }
 
     private final Policy written;
@@ -68,6 +71,7 @@ final class Attempt {
         written = policy;
         repairing = new RepairedPolicy(policy);
         agreed.forEach(repairing::add);
+        repairing.settle();
         seen = repairing.policy();
         diagnoser = new Diagnoser(seen, written);
         prospect = new Prospect(seen);
@@ -110,11 +114,13 @@ final class Attempt {
     /**
      * Looking at the repaired policy costs as much as loading it, so repairs are made in rounds. One mistake can hide or
      * explain another, so a user gets one repair a round; only one with very many gets more, twice as many each time.
+     * Repairs of the very same rule or subject take a round each, so past the last round the least rule will do.
      */
     private void repairWhatWasMeant() {
         int[] repairs = new int[needs.size()];
         List<Integer> open = IntStream.range(0, needs.size()).boxed().toList();
-        for (int number = 0; !open.isEmpty(); number++) {
+        Set<Integer> unexplained = new HashSet<>();
+        for (int number = 0; !open.isEmpty() && number < MOST_ROUNDS; number++) {
             Round round = new Round(seen, (int) Math.pow(2, Math.max(0, number - CAREFUL_ROUNDS)));
             List<Integer> later = new ArrayList<>();
             for (int index : open) {
@@ -122,16 +128,23 @@ final class Attempt {
                 if (outcome == Outcome.DEFERRED
                         || (outcome == Outcome.REPAIRED && ++repairs[index] < MISTAKES_OF_A_REQUEST)) {
                     later.add(index);
+                } else if (outcome == Outcome.UNEXPLAINED) {
+                    unexplained.add(index);
                 }
             }
             make(round);
-            open = later;
+            // A role that has just been bound may hold a misspelt rule for one of these.
+            unexplained.stream()
+                    .filter(index -> round.affects(needs.get(index).identity()))
+                    .forEach(later::add);
+            later.forEach(unexplained::remove);
+            open = later.stream().sorted().toList();
         }
     }
 
     private Outcome repair(int index, Round round) {
         Need need = needs.get(index);
-        if (Needs.isMet(seen, need)) {
+        if (round.isMet(need)) {
             return Outcome.SETTLED;
         }
         if (round.defers(need)) {
@@ -141,6 +154,9 @@ final class Attempt {
         Remedy remedy = diagnosis.remedy();
         if (!round.fits(remedy.changes()) || (remedy.changes().isEmpty() && round.affects(need.identity()))) {
             return Outcome.DEFERRED;
+        }
+        if (remedy.changes().isEmpty() && remedy.alsoMeant().isEmpty() && remedy.actor() == null) {
+            return Outcome.UNEXPLAINED;
         }
         if ((!remedy.spelledOut() && !isTrusted(need))
                 || !sideAttempts.excess(need, diagnosis, prospect).isEmpty()) {
@@ -220,6 +236,7 @@ final class Attempt {
                 }
             }
         }
+        repairing.settle();
         if (!seen.equals(repairing.policy())) {
             seen = repairing.policy();
             diagnoser = new Diagnoser(seen, written);

@@ -95,11 +95,12 @@ final class LeastGrants {
 
     /** A reader looks for a rule beside others on the same resource, or else in the main role: not the lock's or the metrics'. */
     private static int fit(Role role, PermissionSet wanted) {
+        PermissionSet named = PermissionSet.ofRules(role.rules().stream()
+                .map(rule -> Rule.of(List.of("get"), rule.apiGroups(), rule.resources()))
+                .toList());
         long alike = wanted.toList().stream()
-                .filter(permission -> role.rules().stream()
-                        .anyMatch(rule -> rule.hasGroup(permission.group())
-                                && rule.hasResource(
-                                        permission.request(Scope.CLUSTER).resource(), "")))
+                .filter(permission ->
+                        named.covers(Permission.of("get", permission.group(), Rule.parentOf(permission.resource()))))
                 .count();
         boolean special =
                 role.rules().stream().anyMatch(rule -> rule.resources().contains("tokenreviews"))
@@ -115,7 +116,10 @@ final class LeastGrants {
 
     /** A verb joins a rule only if that rule is about this one resource and these very names. */
     private void extend(Role role, PermissionSet wanted) {
-        PermissionSet left = wanted.minimal();
+        Map<Permission, List<Permission>> left = new HashMap<>();
+        wanted.minimal()
+                .forEach(permission -> left.computeIfAbsent(permission.withVerb(""), absent -> new ArrayList<>())
+                        .add(permission));
         for (int i = 0; i < role.rules().size(); i++) {
             Rule rule = role.rules().get(i);
             if (rule.apiGroups().size() * rule.resources().size()
@@ -124,19 +128,20 @@ final class LeastGrants {
                     || rule.resourceNames().size() > 1) {
                 continue;
             }
-            Permission target = rule.permissions().get(0);
-            List<Permission> fitting = left.toList().stream()
-                    .filter(permission -> permission.equals(target.withVerb(permission.verb())))
-                    .toList();
-            if (!fitting.isEmpty()) {
+            List<Permission> fitting =
+                    left.remove(rule.withVerbs(List.of("")).permissions().get(0));
+            if (fitting != null) {
                 List<String> verbs = new ArrayList<>(rule.verbs());
                 verbs.addAll(PermissionSet.of(fitting).toRules().get(0).verbs());
                 changes.add(new Change.ReplaceRule(role, i, List.of(rule.withVerbs(verbs))));
-                left = left.minus(PermissionSet.of(fitting));
             }
         }
         if (!left.isEmpty()) {
-            changes.add(new Change.AddRules(role, left.toRules()));
+            changes.add(new Change.AddRules(
+                    role,
+                    PermissionSet.of(
+                                    left.values().stream().flatMap(List::stream).toList())
+                            .toRules()));
         }
     }
 

@@ -30,6 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Prospect {
     private final Policy policy;
+    private final Map<List<Object>, PermissionSet> held = new HashMap<>();
+    /** Every holder of a role proposes the same repair of it. */
+    private final Map<List<Change>, List<Gain>> known = new HashMap<>();
+
     private @Nullable List<Role> aggregators;
 
     Prospect(Policy policy) {
@@ -37,19 +41,23 @@ final class Prospect {
     }
 
     List<Gain> of(List<Change> changes) {
+        return known.computeIfAbsent(changes.size() == 1 ? List.of(narrowed(changes.get(0))) : changes, this::gainsBy);
+    }
+
+    private List<Gain> gainsBy(List<Change> changes) {
         Snapshot before = touchedBy(changes);
         Snapshot after = Changes.apply(before, changes);
         Map<ObjectId, List<Rule>> rules = new HashMap<>();
         SortedMap<Subject, SortedMap<Scope, List<Rule>>> given = new TreeMap<>();
         for (Role role : after.roles()) {
-            List<Rule> held =
+            List<Rule> own =
                     role.isAggregated() && !policy.rulesInForce(role.id()).isEmpty()
                             ? inForce(role.id())
                             : role.rules();
-            rules.put(role.id(), held);
+            rules.put(role.id(), own);
             for (Role carrier : carriersOf(role)) {
                 for (Binding binding : policy.bindingsTo(carrier.id())) {
-                    give(binding, binding.subjects(), role.metadata(), held, given);
+                    give(binding, binding.subjects(), role.metadata(), own, given);
                 }
             }
         }
@@ -64,8 +72,9 @@ final class Prospect {
         }
         List<Gain> gains = new ArrayList<>();
         given.forEach((subject, scopes) -> scopes.forEach((scope, granted) -> {
-            PermissionSet gained =
-                    PermissionSet.ofRules(granted).minus(policy.permissions(Identity.alone(subject), scope));
+            PermissionSet gained = PermissionSet.ofRules(granted)
+                    .minus(held.computeIfAbsent(
+                            List.of(subject, scope), absent -> policy.permissions(Identity.alone(subject), scope)));
             if (!scope.isCluster()) {
                 gained = gained.minus(PermissionSet.ofRules(scopes.getOrDefault(Scope.CLUSTER, List.of())));
             }
@@ -74,6 +83,21 @@ final class Prospect {
             }
         }));
         return gains;
+    }
+
+    /** The change to an object that has only the part concerned: its other rules or subjects open nothing new. */
+    private static Change narrowed(Change change) {
+        if (change instanceof Change.ReplaceRule edit) {
+            return new Change.ReplaceRule(edit.role().withRules(List.of(edit.rule())), 0, edit.replacement());
+        }
+        if (change instanceof Change.ReplaceSubject replaced) {
+            return naming(replaced.binding(), replaced.subject());
+        }
+        return change instanceof Change.AddSubject added ? naming(added.binding(), added.subject()) : change;
+    }
+
+    private static Change naming(Binding binding, Subject subject) {
+        return new Change.AddSubject(new Binding(binding.metadata(), binding.roleRef(), List.of()), subject);
     }
 
     private void give(
@@ -123,7 +147,8 @@ final class Prospect {
         List<Role> roles = new ArrayList<>();
         List<Binding> bindings = new ArrayList<>();
         for (Change change : changes) {
-            policy.role(change.target()).ifPresent(roles::add);
+            (change instanceof Change.ReplaceRule edit ? Optional.of(edit.role()) : policy.role(change.target()))
+                    .ifPresent(roles::add);
             editedBinding(change).ifPresent(bindings::add);
         }
         return Snapshot.of(roles, bindings);

@@ -7,35 +7,42 @@ import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
 import dev.rolewright.core.model.Rule;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A policy under repair. Each change is given against the policy as repaired so far, and is kept as a change to what
+ * A policy under repair. Each change is given against the policy as it was last settled, and is kept as a change to what
  * was loaded, which is what an editor can find in a file.
  */
 final class RepairedPolicy {
-    /** A role's rules: what stands in the place of each loaded rule, and last those appended. */
-    private record EditedRole(Role loaded, List<List<Rule>> slots) {
+    /**
+     * A role's rules.
+     *
+     * @param slots what stands in the place of each loaded rule, and last those appended
+     * @param pending what replaces some of those, by their index among them all
+     */
+    private record EditedRole(Role loaded, List<List<Rule>> slots, Map<Integer, List<Rule>> pending) {
         static EditedRole of(Role role) {
             List<List<Rule>> slots = new ArrayList<>();
-            role.rules().forEach(rule -> slots.add(new ArrayList<>(List.of(rule))));
+            role.rules().forEach(rule -> slots.add(List.of(rule)));
             slots.add(new ArrayList<>());
-            return new EditedRole(role, slots);
+            return new EditedRole(role, slots, new HashMap<>());
         }
 
-        void replace(int index, List<Rule> replacement) {
-            int skipped = 0;
+        EditedRole settled() {
+            List<List<Rule>> replaced = new ArrayList<>();
+            int index = 0;
             for (List<Rule> slot : slots) {
-                if (index < skipped + slot.size()) {
-                    slot.remove(index - skipped);
-                    slot.addAll(index - skipped, replacement);
-                    return;
+                List<Rule> rules = new ArrayList<>();
+                for (Rule rule : slot) {
+                    rules.addAll(pending.getOrDefault(index++, List.of(rule)));
                 }
-                skipped += slot.size();
+                replaced.add(rules);
             }
+            return new EditedRole(loaded, replaced, new HashMap<>());
         }
 
         List<Rule> appended() {
@@ -63,7 +70,7 @@ final class RepairedPolicy {
     void add(Change change) {
         policy = null;
         if (change instanceof Change.ReplaceRule replace) {
-            edited(replace.role()).replace(replace.index(), replace.replacement());
+            edited(replace.role()).pending.put(replace.index(), replace.replacement());
         } else if (change instanceof Change.AddRules add) {
             edited(add.role()).appended().addAll(add.rules());
         } else {
@@ -71,8 +78,14 @@ final class RepairedPolicy {
         }
     }
 
+    /** From now on, the indexes of rules count in the policy as it is. */
+    void settle() {
+        roles.replaceAll((id, role) -> role.settled());
+    }
+
     List<Change> changes() {
         Map<ObjectId, EditedRole> existing = new LinkedHashMap<>(roles);
+        existing.replaceAll((id, role) -> role.settled());
         List<Change> last = new ArrayList<>();
         for (Change change : others) {
             EditedRole edited = change instanceof Change.AddRole ? existing.remove(change.target()) : null;

@@ -5,8 +5,10 @@ import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.ObjectId;
+import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.need.Need;
+import dev.rolewright.core.need.Needs;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -32,8 +35,12 @@ final class Round {
     private final int perUser;
     private final List<Guess> guesses = new ArrayList<>();
     private final Map<String, Integer> turns = new HashMap<>();
-    private final Map<Subject, List<Gain>> gains = new HashMap<>();
-    /** The objects, and single subjects of bindings, that change; and the idle roles that get a holder. */
+    private final Predicate<Need> isMet;
+    /** By subject, and then by the resource that they open. */
+    private final Map<Subject, Map<String, List<Gain>>> gains = new HashMap<>();
+    /** The roles of which single rules change. */
+    private final Set<ObjectId> edited = new HashSet<>();
+    /** The objects, and single rules and subjects, that change; and the idle roles that get a holder. */
     private final Set<Object> claimed = new HashSet<>();
     /** The roles that come to reach someone new. */
     private final Set<ObjectId> shared = new HashSet<>();
@@ -42,16 +49,24 @@ final class Round {
     Round(Policy policy, int perUser) {
         this.policy = policy;
         this.perUser = perUser;
+        isMet = Needs.metBy(policy);
     }
 
     List<Guess> guesses() {
         return guesses;
     }
 
+    /** Whether the need was met before this round. */
+    boolean isMet(Need need) {
+        return isMet.test(need);
+    }
+
     /** Whether the user has had its turns, or a repair of this round meets the need. */
     boolean defers(Need need) {
         return turns.getOrDefault(need.identity().user(), 0) >= perUser
                 || gainsOf(need.identity())
+                        .flatMap(byResource -> Stream.of(need.permission().resource(), Rule.ALL)
+                                .flatMap(key -> byResource.getOrDefault(key, List.of()).stream()))
                         .anyMatch(gain -> gain.scope().includes(need.scope())
                                 && gain.permissions().covers(need.permission()));
     }
@@ -65,7 +80,8 @@ final class Round {
         for (Change change : changes) {
             boolean nowShared = change instanceof Change.ReplaceRule edit
                     && policy.carriersOf(edit.role()).stream().anyMatch(role -> shared.contains(role.id()));
-            if (nowShared || claimsOf(change).stream().anyMatch(claimed::contains)) {
+            boolean overlaps = (change instanceof Change.ReplaceRule ? claimed : edited).contains(change.target());
+            if (nowShared || overlaps || claimsOf(change).stream().anyMatch(claimed::contains)) {
                 return false;
             }
         }
@@ -75,11 +91,13 @@ final class Round {
     /** Books one repair for the identity. */
     void claim(Identity identity, List<Change> changes, List<Gain> opened) {
         turns.merge(identity.user(), 1, Integer::sum);
-        opened.forEach(gain -> gains.computeIfAbsent(gain.subject().canonical(), absent -> new ArrayList<>())
-                .add(gain));
+        opened.forEach(this::book);
         for (Change change : changes) {
             claimed.addAll(claimsOf(change));
             boundBy(change).ifPresent(shared::add);
+            if (change instanceof Change.ReplaceRule) {
+                edited.add(change.target());
+            }
         }
     }
 
@@ -87,11 +105,22 @@ final class Round {
         guesses.add(guess);
     }
 
-    private Stream<Gain> gainsOf(Identity identity) {
+    private void book(Gain gain) {
+        Map<String, List<Gain>> byResource =
+                gains.computeIfAbsent(gain.subject().canonical(), absent -> new HashMap<>());
+        gain.permissions().toList().stream()
+                .map(permission -> permission.isUrl() || permission.hasWildcard() ? Rule.ALL : permission.resource())
+                .distinct()
+                .forEach(key -> byResource
+                        .computeIfAbsent(key, absent -> new ArrayList<>())
+                        .add(gain));
+    }
+
+    private Stream<Map<String, List<Gain>>> gainsOf(Identity identity) {
         return Stream.concat(
                         Stream.of(identity.subject()),
                         identity.groups().stream().map(Subject::group))
-                .flatMap(subject -> gains.getOrDefault(subject, List.of()).stream());
+                .flatMap(subject -> Stream.ofNullable(gains.get(subject)));
     }
 
     private List<Object> claimsOf(Change change) {
@@ -101,6 +130,8 @@ final class Round {
         } else if (change instanceof Change.ReplaceSubject replaced) {
             claims.add(List.of(change.target(), replaced.index()));
             claims.add(List.of(change.target(), replaced.subject()));
+        } else if (change instanceof Change.ReplaceRule edit) {
+            claims.add(List.of(change.target(), edit.index()));
         } else {
             claims.add(change.target());
         }

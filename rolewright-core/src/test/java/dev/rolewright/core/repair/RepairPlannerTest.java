@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.change.Changes;
+import dev.rolewright.core.diagnosis.Cause;
+import dev.rolewright.core.diagnosis.Diagnoser;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.ApiCatalog;
@@ -359,6 +361,139 @@ class RepairPlannerTest {
 
         assertThat(repair.changes()).hasSize(300).allMatch(Change.SetRoleRef.class::isInstance);
         assertThat(Needs.unmet(after(policy, repair), needs)).isEmpty();
+    }
+
+    @Test
+    void manyMisspeltRulesOfOneRoleAreEachRepairedInTheirPlace() {
+        List<Rule> rules = new ArrayList<>();
+        List<Rule> meant = new ArrayList<>();
+        List<Need> needs = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            Rule rule = Rule.of(List.of("list"), List.of("a.io"), List.of("r" + i + "s"));
+            Permission permission = Permission.of("list", "b.io", "r" + i + "s");
+            // Each turns into two, which moves all that follow.
+            rules.add(rule.withApiGroups(List.of("")).withResources(List.of("nodes", permission.resource())));
+            meant.add(rule.withApiGroups(List.of("")).withResources(List.of("nodes")));
+            meant.add(rule.withApiGroups(List.of("b.io")));
+            needs.add(Need.toUse(APP, WEB, permission, LOG));
+        }
+        Role role = Role.of(WEB, "app", rules);
+        Policy policy =
+                policyOf(List.of(role), List.of(Binding.of(WEB, "app", role, List.of(APP.subject()))), List.of());
+
+        assertThat(after(policy, plan(policy, needs))
+                        .role(role.id())
+                        .orElseThrow()
+                        .rules())
+                .isEqualTo(meant);
+    }
+
+    @Test
+    void pastTheLastRoundTheLeastRuleWillDo() {
+        Rule named =
+                Rule.of(List.of("get"), List.of(""), List.of("configmaps")).withResourceNames(List.of("shop-config"));
+        Role role = Role.of(WEB, "app", List.of(named));
+        Policy policy =
+                policyOf(List.of(role), List.of(Binding.of(WEB, "app", role, List.of(APP.subject()))), List.of());
+        List<Need> needs = Stream.iterate(0, i -> i + 1)
+                .limit(100)
+                .map(i -> Need.toUse(
+                        APP, WEB, Permission.of("get", "", "configmaps").withName("shop-config-" + i), LOG))
+                .toList();
+
+        Policy after = after(policy, plan(policy, needs));
+
+        assertThat(Needs.unmet(after, needs)).isEmpty();
+        assertThat(after.permissions(APP, WEB).size()).isEqualTo(101);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"node", "Node", "NODES", "nodess", "ndoes", "no-des", "nodes.", "pods, nodes"})
+    void aMisspellingIsFoundAmongManyRules(String written) {
+        List<Rule> rules = new ArrayList<>(Stream.iterate(0, i -> i + 1)
+                .limit(100)
+                .map(i -> Rule.of(List.of("get"), List.of("a.io"), List.of("r" + i + "s")))
+                .toList());
+        rules.add(Rule.of(List.of("list", "watch"), List.of(""), List.of(written)));
+        Role role = Role.of(Scope.CLUSTER, "app", rules);
+        Policy policy = policyOf(
+                List.of(role), List.of(Binding.of(Scope.CLUSTER, "app", role, List.of(APP.subject()))), List.of());
+
+        Repair repair = plan(policy, List.of(need(Scope.CLUSTER, "list", "nodes", LOG)));
+
+        assertThat(Needs.isMet(after(policy, repair), need(Scope.CLUSTER, "watch", "nodes", LOG)))
+                .isTrue();
+    }
+
+    @Test
+    void aWrongSubjectIsFoundAmongMany() {
+        Identity worker = Identity.serviceAccount("web", "mail-worker");
+        Identity jo = new Identity("jo@example.com", List.of("oidc:Devs"));
+        Map<Subject, Identity> slips = Map.of(
+                Subject.serviceAccount("default", "mail-worker"), worker,
+                Subject.serviceAccount("web", "prod-mail-worker"), worker,
+                Subject.serviceAccount("web", "mail"), worker,
+                Subject.serviceAccount("web", "mail-wroker"), worker,
+                Subject.serviceAccount("web", "worker-mail-sa"), worker,
+                Subject.user("web:mail-worker"), worker,
+                Subject.group("system:serviceaccount:web"), worker,
+                Subject.user("jo"), jo,
+                Subject.user("Jo@exmaple.com"), jo,
+                Subject.group("devs"), jo);
+        Role role = Role.of(WEB, "r", List.of(Rule.of(List.of("list"), List.of(""), List.of("pods"))));
+        slips.forEach((written, identity) -> {
+            List<Subject> subjects = new ArrayList<>(Stream.iterate(0, i -> i + 1)
+                    .limit(100)
+                    .map(i -> Subject.serviceAccount("far", "team" + i))
+                    .toList());
+            subjects.add(written);
+            Policy policy =
+                    policyOf(List.of(role), List.of(Binding.of(WEB, "r", role, subjects)), List.of("mail-worker"));
+
+            assertThat(new Diagnoser(policy)
+                            .diagnose(identity, Request.of("list", "", "pods", WEB))
+                            .cause())
+                    .as("%s", written)
+                    .isEqualTo(Cause.WRONG_SUBJECT);
+        });
+    }
+
+    @Test
+    void aMistakeThatAnotherHidesIsRepairedWhicheverIsLoggedFirst() {
+        Rule pods = Rule.of(List.of("list", "watch"), List.of(""), List.of("pods"));
+        Role role = Role.of(WEB, "app", List.of(pods, pods.withResources(List.of("service"))));
+        Policy policy = policyOf(List.of(role), List.of(), List.of("app"));
+
+        Repair repair = plan(policy, List.of(need(WEB, "list", "services", LOG), need(WEB, "list", "pods", LOG)));
+
+        assertThat(after(policy, repair).role(role.id()).orElseThrow().rules())
+                .containsExactly(pods, pods.withResources(List.of("services")));
+    }
+
+    @Test
+    void anUnboundRoleThatIsNamedAfterAnotherAccountIsNotTaken() {
+        Role role = Role.of(WEB, "mailer", List.of(Rule.of(List.of("list"), List.of(""), List.of("pods", "services"))));
+        Policy policy = policyOf(List.of(role), List.of(), List.of("app", "mailer"));
+
+        Policy after = after(policy, plan(policy, List.of(need(WEB, "list", "pods", LOG))));
+
+        assertThat(after.permissions(APP, WEB)).containsExactly(Permission.of("list", "", "pods"));
+    }
+
+    private static Policy policyOf(List<Role> roles, List<Binding> bindings, List<String> accounts) {
+        return Policy.of(new Snapshot(
+                "",
+                new ApiCatalog(List.of(NODES)),
+                roles,
+                bindings,
+                accounts.stream()
+                        .map(name -> new ServiceAccount(Metadata.of(WEB, name), true))
+                        .toList(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of()));
     }
 
     private static Repair plan(Policy policy, List<Need> needs) {
