@@ -1,6 +1,7 @@
 package dev.rolewright.core.lint;
 
 import dev.rolewright.core.engine.Grant;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
@@ -124,7 +125,7 @@ final class ControllerLints {
     /** A custom resource that the account watches and writes is taken for its own, unless another writes its status. */
     private void checkSubresources(Identity identity, Grant grant, ApiResource resource, boolean ownersChecked) {
         Rule rule = grant.rule();
-        if (Vocabulary.isBuiltInGroup(resource.group())
+        if (ApiGroups.isBuiltIn(resource.group())
                 || !(rule.hasVerb("update") || rule.hasVerb("patch"))
                 || !may(identity, grant, "watch", resource, "")) {
             return;

@@ -1,6 +1,7 @@
 package dev.rolewright.core.lint;
 
 import dev.rolewright.core.finding.Phrases;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.DnsNames;
 import dev.rolewright.core.model.Permission;
@@ -103,7 +104,7 @@ final class TargetLints {
         }
         checkSubresource(entry, served);
         for (String group : rule.apiGroups()) {
-            if (Vocabulary.isBuiltInGroup(group)
+            if (ApiGroups.isBuiltIn(group)
                     && !group.equals(Vocabulary.LEGACY_GROUP)
                     && vocabulary.catalog.find(group, entry).isEmpty()) {
                 phantoms.add(Permission.of("", group, entry).target() + (group.isEmpty() ? " in the core group" : ""));
@@ -133,7 +134,7 @@ final class TargetLints {
         String subresource = entry.substring(word.length());
         if (meant.isPresent()) {
             reportUnknown(entry, meant.get(), meant.get().name() + subresource);
-        } else if (!wellFormed || rule.apiGroups().stream().allMatch(Vocabulary::isBuiltInGroup)) {
+        } else if (!wellFormed || rule.apiGroups().stream().allMatch(ApiGroups::isBuiltIn)) {
             report(
                     Lint.UNKNOWN_RESOURCE,
                     "names \"" + entry + "\", which is no resource of " + groups(),
@@ -153,7 +154,7 @@ final class TargetLints {
                 .filter(known -> Spelling.isSlip(written.replace("-", ""), known) || written.equals(known + "s"))
                 .findFirst();
         // The kubelet and many operators ask about subresources of their own making; scaffolds add status to anything.
-        boolean mayBeAsked = !Vocabulary.isBuiltInGroup(resource.group())
+        boolean mayBeAsked = !ApiGroups.isBuiltIn(resource.group())
                 || resource.name().equals("nodes")
                 || resource.group().equals("certificates.k8s.io")
                 || written.equals("status")

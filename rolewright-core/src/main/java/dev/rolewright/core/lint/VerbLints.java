@@ -1,6 +1,7 @@
 package dev.rolewright.core.lint;
 
 import dev.rolewright.core.finding.Phrases;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Rule;
@@ -75,7 +76,7 @@ final class VerbLints {
         }
         Optional<String> slip = Spelling.meant(verb.strip(), Verbs.USUAL);
         Optional<String> meant = slip.or(() -> Optional.ofNullable(MEANT.get(verb.toLowerCase(Locale.ROOT))));
-        if (meant.isPresent() || rule.apiGroups().stream().allMatch(Vocabulary::isBuiltInGroup)) {
+        if (meant.isPresent() || rule.apiGroups().stream().allMatch(ApiGroups::isBuiltIn)) {
             report(
                     Lint.UNKNOWN_VERB,
                     "has the verb \"" + verb + "\", which nothing checks",

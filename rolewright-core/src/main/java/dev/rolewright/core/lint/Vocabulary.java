@@ -1,6 +1,7 @@
 package dev.rolewright.core.lint;
 
 import dev.rolewright.core.model.ApiCatalog;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.DnsNames;
 import dev.rolewright.core.model.Rule;
@@ -19,9 +20,6 @@ final class Vocabulary {
     /** The group that deployments, ingresses and others have left. Rules often name it beside the new one. */
     static final String LEGACY_GROUP = "extensions";
 
-    private static final Set<String> BUILT_IN_GROUPS = words(
-            "admissionregistration apiextensions apiregistration authentication authorization certificates coordination"
-                    + " discovery events flowcontrol.apiserver networking node rbac.authorization scheduling storage");
     /** Asked of the authorizer, never served. */
     private static final Set<String> UNSERVED = words("users groups uids userextras signers");
     /** Served only by other versions of Kubernetes, behind a feature gate, or by OpenShift in the core group. */
@@ -46,13 +44,6 @@ final class Vocabulary {
             byGroup.computeIfAbsent(resource.group(), absent -> new ArrayList<>())
                     .add(resource);
         }
-    }
-
-    /** Whether Kubernetes itself decides what that group holds. A CRD's group must have a dot. */
-    static boolean isBuiltInGroup(String group) {
-        return group.endsWith(".k8s.io")
-                ? BUILT_IN_GROUPS.contains(group.substring(0, group.length() - ".k8s.io".length()))
-                : !group.contains(".") && !group.equals(Rule.ALL);
     }
 
     /** Whether a resource has a meaning although it is not served here. */
@@ -101,7 +92,8 @@ final class Vocabulary {
                         || bare.equalsIgnoreCase(resource.kind() + "s")
                         || Spelling.isSlip(bare.replaceAll("[-_]", ""), resource.name()))
                 .min(Comparator.comparing(resource -> !resource.isSpelled(bare)));
-        boolean closed = rule.apiGroups().stream().allMatch(group -> isBuiltInGroup(group) || group.equals(Rule.ALL));
+        boolean closed =
+                rule.apiGroups().stream().allMatch(group -> ApiGroups.isBuiltIn(group) || group.equals(Rule.ALL));
         return near.isPresent() || !closed ? near : spelled(bare).stream().findFirst();
     }
 

@@ -1,6 +1,7 @@
 package dev.rolewright.io.evidence.operator;
 
 import dev.rolewright.core.model.ApiCatalog;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.DnsNames;
 import dev.rolewright.core.model.Role;
@@ -42,8 +43,8 @@ public final class Kinds {
             // Given a version alone, the Python client looks in every group.
             return known.or(() -> spelled.size() == 1 ? Optional.of(spelled.get(0)) : Optional.empty());
         }
-        boolean builtIn = group.equals("extensions")
-                || (loaded.base().catalog().hasGroup(group) && (!group.contains(".") || group.endsWith(".k8s.io")));
+        boolean builtIn =
+                group.equals("extensions") || (loaded.base().catalog().hasGroup(group) && ApiGroups.isReserved(group));
         if (builtIn || !DnsNames.isSubdomain(group) || !DnsNames.isLabel(kind.toLowerCase(Locale.ROOT))) {
             return Optional.empty();
         }
