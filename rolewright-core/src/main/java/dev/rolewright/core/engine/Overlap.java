@@ -3,11 +3,21 @@ package dev.rolewright.core.engine;
 import dev.rolewright.core.model.Permission;
 import dev.rolewright.core.model.Rule;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What two rules, or two permissions, both allow. Either may hold wildcards. */
 public final class Overlap {
+    /** Up to this length, a list is searched faster than it is hashed. */
+    private static final int FEW = 16;
+
     /** The parts of a rule, by how their wildcards work. */
     private enum Field {
         WORD,
@@ -28,29 +38,58 @@ public final class Overlap {
                     || (this == RESOURCE && wide.startsWith("*/") && wide.equals(Rule.ofAnyParent(narrow)));
         }
 
+        /** The entries of each list that the other includes. */
         List<String> common(List<String> a, List<String> b) {
             if (a.isEmpty() || b.isEmpty()) {
                 return List.of();
             }
-            List<String> both = new ArrayList<>(2);
-            if (this != URL && !hasStar(a) && !hasStar(b)) {
-                for (int i = 0; i < a.size(); i++) {
-                    addOnce(b.contains(a.get(i)) ? a.get(i) : null, both);
-                }
-                return both;
+            Collection<String> both = a.size() + b.size() > FEW ? new LinkedHashSet<>() : new ArrayList<>(2);
+            addIncluded(a, b, both);
+            if (this == URL || hasStar(a)) {
+                addIncluded(b, a, both);
             }
-            for (String one : a) {
-                for (String other : b) {
-                    addOnce(narrower(one, other), both);
-                }
-            }
-            return both;
+            return List.copyOf(both);
         }
 
-        private static void addOnce(@Nullable String entry, List<String> into) {
-            if (entry != null && !into.contains(entry)) {
-                into.add(entry);
+        private void addIncluded(List<String> entries, List<String> wide, Collection<String> into) {
+            Predicate<String> index = entries.size() > FEW && wide.size() > FEW ? indexOf(wide) : null;
+            for (int i = 0; i < entries.size(); i++) {
+                String entry = entries.get(i);
+                if ((index != null ? index.test(entry) : anyIncludes(wide, entry)) && !into.contains(entry)) {
+                    into.add(entry);
+                }
             }
+        }
+
+        private boolean anyIncludes(List<String> wide, String entry) {
+            for (int i = 0; i < wide.size(); i++) {
+                if (includes(wide.get(i), entry)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        /** Answers as {@link #anyIncludes} does, without going through the list. */
+        private Predicate<String> indexOf(List<String> wide) {
+            Set<String> all = new HashSet<>(wide);
+            if (this != URL) {
+                return entry -> all.contains(entry)
+                        || all.contains(Rule.ALL)
+                        || (this == RESOURCE && all.contains(Rule.ofAnyParent(entry)));
+            }
+            Set<String> prefixes = new HashSet<>();
+            NavigableSet<Integer> lengths = new TreeSet<>();
+            for (String url : wide) {
+                if (url.endsWith(Rule.ALL)) {
+                    int length = Rule.prefixLength(url);
+                    prefixes.add(url.substring(0, length));
+                    lengths.add(length);
+                }
+            }
+            return entry -> all.contains(entry)
+                    || lengths.headSet(entry.length(), true).stream()
+                            .anyMatch(length -> prefixes.contains(entry.substring(0, length)));
         }
 
         private static boolean hasStar(List<String> entries) {
@@ -113,7 +152,7 @@ public final class Overlap {
             return both.withResourceNames(a.resourceNames().isEmpty() ? b.resourceNames() : a.resourceNames());
         }
         List<String> names = new ArrayList<>(a.resourceNames());
-        names.retainAll(b.resourceNames());
+        names.retainAll(names.size() > FEW ? new HashSet<>(b.resourceNames()) : b.resourceNames());
         return names.isEmpty() ? null : both.withResourceNames(names);
     }
 

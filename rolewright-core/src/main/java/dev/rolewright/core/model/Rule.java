@@ -98,11 +98,17 @@ public record Rule(
 
     /** A pattern that ends in stars, however many, is a prefix; a star elsewhere is literal. */
     public static boolean urlMatches(String pattern, String path) {
-        int prefix = pattern.length();
-        while (prefix > 0 && pattern.charAt(prefix - 1) == '*') {
-            prefix--;
-        }
+        int prefix = prefixLength(pattern);
         return prefix == pattern.length() ? pattern.equals(path) : path.regionMatches(0, pattern, 0, prefix);
+    }
+
+    /** How much of a URL pattern comes before the stars at its end. */
+    public static int prefixLength(String pattern) {
+        int length = pattern.length();
+        while (length > 0 && pattern.charAt(length - 1) == '*') {
+            length--;
+        }
+        return length;
     }
 
     /** What its lists multiply to, which may pass any integer. */
