@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,44 @@ class CanApplyOnServerTest {
     @Requires("helm")
     void theOutputCarriesAReleaseThroughHelm4() {
         releaseWith("helm", "helm4");
+    }
+
+    @Test
+    void aNamespaceThatNobodyCreatesIsAnObstacle() {
+        String present = cluster.newNamespace("present");
+        String absent = present + "-not";
+        String settings = object("v1", "ConfigMap", absent, "settings");
+        Login admin = cluster.admin();
+        assertThat(canApply(admin, settings).out()).startsWith("no").contains("no-namespace", absent);
+        assertThat(admin.command("kubectl", "apply", "-f", "-")
+                        .input(settings)
+                        .run()
+                        .err())
+                .contains("not found");
+
+        String elsewhere = object("v1", "ConfigMap", present, "settings");
+        assertThat(canApply(admin, elsewhere).status()).isZero();
+        assertThat(canApply(admin, object("v1", "Namespace", "", absent) + settings)
+                        .status())
+                .isZero();
+        assertThat(canApply(admin, elsewhere, "--using", "helm4", "-n", absent).out())
+                .contains("no-namespace", "the release's record");
+        assertThat(canApply(admin, settings, "--using", "helm4", "-n", absent, "--create-namespace")
+                        .status())
+                .isZero();
+
+        // Whoever may not get namespaces cannot know.
+        cluster.apply(grant(present + "-writer", "", "get,create,patch core configmaps"));
+        assertThat(canApply(cluster.user(present + "-writer"), elsewhere).status())
+                .isZero();
+    }
+
+    private Run canApply(Login login, String set, String... options) {
+        return Run.with(
+                folder,
+                Map.of("KUBECONFIG", login.kubeconfig().toString()),
+                set,
+                Stream.concat(Stream.of("can-apply", "-"), Stream.of(options)).toArray(String[]::new));
     }
 
     @Test

@@ -13,8 +13,17 @@ import java.util.function.Function;
  *
  * @param presence which objects are there already
  * @param reviewed the server's own answers about the installer, which take in authorizers other than RBAC
+ * @param absentNamespaces those that the server has said are not there; one that files do not show may well be
  */
-public record Destination(Policy policy, Function<Manifest, Presence> presence, Map<Request, Verdict> reviewed) {
+public record Destination(
+        Policy policy,
+        Function<Manifest, Presence> presence,
+        Map<Request, Verdict> reviewed,
+        Set<String> absentNamespaces) {
+    public Destination(Policy policy, Function<Manifest, Presence> presence, Map<Request, Verdict> reviewed) {
+        this(policy, presence, reviewed, Set.of());
+    }
+
     /** Takes the policy's snapshot as the whole cluster. */
     public static Destination of(Policy policy) {
         return new Destination(policy, Presence.in(policy.snapshot()), Map.of());
@@ -32,6 +41,7 @@ public record Destination(Policy policy, Function<Manifest, Presence> presence, 
                                 && names.contains(object.metadata().name())
                         ? Presence.PRESENT
                         : presence.apply(object),
-                reviewed);
+                reviewed,
+                absentNamespaces);
     }
 }

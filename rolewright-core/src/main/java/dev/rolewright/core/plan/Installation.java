@@ -3,7 +3,6 @@ package dev.rolewright.core.plan;
 import dev.rolewright.core.engine.Policy;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Manifest;
-import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.need.BoundRole;
 import dev.rolewright.core.need.Need;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * One identity writing one set of objects in one way.
@@ -72,8 +72,15 @@ public record Installation(
     /** The release's Namespace, if Helm is to create it. */
     public Optional<Manifest> releaseNamespace() {
         return extras.contains(Extra.CREATE_NAMESPACE)
-                ? Optional.of(new Manifest("", "v1", "Namespace", Metadata.of(Scope.CLUSTER, release.field())))
+                ? Optional.of(ObjectSet.namespace(release.field()))
                 : Optional.empty();
+    }
+
+    List<String> namespacesMade() {
+        return Stream.concat(releaseNamespace().stream(), objects.manifests().stream())
+                .filter(ObjectSet::isNamespace)
+                .map(namespace -> namespace.metadata().name())
+                .toList();
     }
 
     /** Whether the answer may depend on that object's being there already. */

@@ -9,6 +9,7 @@ import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
+import dev.rolewright.core.model.Scope;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -42,6 +43,10 @@ public record ObjectSet(List<Manifest> manifests, List<Role> roles, List<Binding
             manifests.add(new Manifest(Role.API_GROUP, "v1", binding.id().kind(), binding.metadata()));
         }
         return new ObjectSet(manifests, roles, bindings, catalog);
+    }
+
+    public static Manifest namespace(String name) {
+        return new Manifest("", "v1", "Namespace", Metadata.of(Scope.CLUSTER, name));
     }
 
     /** The same objects with the bindings last, as any program that means them to work must write them. */

@@ -6,9 +6,12 @@ import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Scope;
+import dev.rolewright.core.source.Origin;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Finds the objects of an installation that cannot be written when their turn comes, whatever the installer holds. */
 final class Obstacles {
@@ -24,7 +27,12 @@ final class Obstacles {
     /** The CRDs that the set creates only after the client has looked up the kinds of all its objects. */
     private final Map<ObjectId, Manifest> tooLate = new HashMap<>();
 
-    Obstacles(Installation installation, Ledger ledger) {
+    /** The namespaces that nobody makes. Each is reported once. */
+    private final Set<String> absent;
+
+    Obstacles(Installation installation, Destination destination, Ledger ledger) {
+        absent = new HashSet<>(destination.absentNamespaces());
+        installation.namespacesMade().forEach(absent::remove);
         this.installation = installation;
         this.ledger = ledger;
         method = installation.method();
@@ -46,7 +54,19 @@ final class Obstacles {
         }
     }
 
+    /** Helm stores its record before it writes any object. */
+    void checkRecord() {
+        if (absent.remove(installation.release().field())) {
+            ledger.add(noNamespace(installation.release(), "the release's record", Origin.none()));
+        }
+    }
+
     void check(Manifest object, ApiResource resource) {
+        Scope scope = object.metadata().scope();
+        if (absent.remove(scope.field())) {
+            ledger.add(
+                    noNamespace(scope, object.id().toString(), object.metadata().origin()));
+        }
         awaited.remove(object.id());
         ObjectId definition =
                 new ObjectId("CustomResourceDefinition", Scope.CLUSTER, resource.name() + "." + resource.group());
@@ -55,7 +75,7 @@ final class Obstacles {
             checkKindIsKnown(object, definition);
             checkName(object);
         }
-        for (ObjectId prerequisite : List.of(namespace(object.metadata().scope()), definition)) {
+        for (ObjectId prerequisite : List.of(namespace(scope), definition)) {
             Manifest later = awaited.remove(prerequisite);
             if (later != null) {
                 ledger.add(Finding.error(
@@ -66,6 +86,18 @@ final class Obstacles {
                         .withHelp("Move " + prerequisite + " to the front, or apply it first."));
             }
         }
+    }
+
+    private Finding noNamespace(Scope scope, String what, Origin origin) {
+        return Finding.error(
+                        "no-namespace",
+                        what + " needs " + namespace(scope)
+                                + ", which the cluster does not have and the input does not create",
+                        origin)
+                .withHelp(
+                        method.isHelm() && scope.equals(installation.release())
+                                ? "Create it first, or install with --create-namespace."
+                                : "Create it first, or put it at the front of the input.");
     }
 
     private void checkKindIsKnown(Manifest object, ObjectId definition) {

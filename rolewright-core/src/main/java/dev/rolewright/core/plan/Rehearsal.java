@@ -39,7 +39,7 @@ final class Rehearsal {
         method = installation.method();
         rbac = new ChangingRbac(destination.policy(), installation.installer());
         ledger = new Ledger(destination, rbac);
-        obstacles = new Obstacles(installation, ledger);
+        obstacles = new Obstacles(installation, destination, ledger);
         installation.objects().roles().forEach(role -> roles.put(role.metadata(), role));
         installation.objects().bindings().forEach(binding -> bindings.put(binding.metadata(), binding));
     }
@@ -51,6 +51,9 @@ final class Rehearsal {
         if (method.isHelm()) {
             List<Need> records = HelmRelease.recordNeeds(installation);
             ledger.require(records);
+            if (!records.isEmpty()) {
+                obstacles.checkRecord();
+            }
             installation.lookups().stream()
                     .flatMap(lookup -> HelmRelease.lookupNeed(installation, lookup).stream())
                     .filter(need -> records.stream()

@@ -21,6 +21,7 @@ import dev.rolewright.io.manifest.Manifests;
 import dev.rolewright.io.render.Json;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,12 @@ final class LiveDestination {
         Snapshot rbac = cluster.reviews().completedFor(installation.installer(), scopes, readable);
         Policy policy = Policy.of(overlay.map(files -> files.over(rbac)).orElse(rbac));
         policy.snapshot().manifests().forEach(object -> presence.put(object.id(), Presence.PRESENT));
-        lookUp(ObjectSet::isPrerequisite);
+        List<Manifest> namespaces = scopes.stream()
+                .filter(scope -> !scope.isCluster())
+                .map(scope -> ObjectSet.namespace(scope.field()))
+                .toList();
+        noteInhabited(overlay.map(files -> files.over(readable)).orElse(readable));
+        lookUp(Stream.concat(namespaces.stream(), objectsThat(ObjectSet::isPrerequisite)));
         Preflight first = installation.check(new Destination(policy, this::presenceOf, Map.of()));
         Map<Request, Verdict> reviewed = cluster.reviews().review(installation.installer(), openRequests(first));
         if (overlay.isPresent()) {
@@ -63,12 +69,16 @@ final class LiveDestination {
         }
         ownRolesHandedOn(readable)
                 .forEach(bind -> reviewed.put(bind, new Verdict(true, "it is bound to that role itself")));
-        Destination destination = new Destination(policy, this::presenceOf, reviewed);
+        Set<String> absent = namespaces.stream()
+                .filter(namespace -> presenceOf(namespace) == Presence.ABSENT)
+                .map(namespace -> namespace.metadata().name())
+                .collect(Collectors.toSet());
+        Destination destination = new Destination(policy, this::presenceOf, reviewed, absent);
         Set<String> inDoubt = installation.check(destination).missing(Need.Purpose.USE).stream()
                 .map(need -> need.permission().resource())
                 .collect(Collectors.toSet());
-        lookUp(object -> installation.dependsOnPresenceOf(object)
-                && inDoubt.contains(installation.objects().resourceOf(object).name()));
+        lookUp(objectsThat(object -> installation.dependsOnPresenceOf(object)
+                && inDoubt.contains(installation.objects().resourceOf(object).name())));
         return destination;
     }
 
@@ -131,15 +141,29 @@ final class LiveDestination {
                 object.id(), presence.get(namespace) == Presence.ABSENT ? Presence.ABSENT : Presence.UNKNOWN);
     }
 
-    private void lookUp(Predicate<Manifest> wanted) {
-        List<Manifest> objects = Stream.concat(
-                        installation.releaseNamespace().stream(), installation.objects().manifests().stream())
-                .filter(object -> wanted.test(object)
-                        && !presence.containsKey(object.id())
-                        && presenceOf(object) == Presence.UNKNOWN)
-                .toList();
-        List<Manifest> askable = objects.stream().filter(this::mayAskFor).toList();
-        if (!askable.isEmpty() && !askAtOnce(askable)) {
+    /** A namespace with a binding in it need not be asked for. */
+    private void noteInhabited(Snapshot read) {
+        read.bindings().stream()
+                .map(Binding::scope)
+                .filter(scope -> !scope.isCluster())
+                .distinct()
+                .forEach(
+                        scope -> presence.put(ObjectSet.namespace(scope.field()).id(), Presence.PRESENT));
+    }
+
+    private Stream<Manifest> objectsThat(Predicate<Manifest> wanted) {
+        return Stream.concat(installation.releaseNamespace().stream(), installation.objects().manifests().stream())
+                .filter(wanted);
+    }
+
+    private void lookUp(Stream<Manifest> objects) {
+        Map<ObjectId, Manifest> open = new LinkedHashMap<>();
+        objects.filter(object -> !presence.containsKey(object.id())
+                        && presenceOf(object) == Presence.UNKNOWN
+                        && mayAskFor(object))
+                .forEach(object -> open.putIfAbsent(object.id(), object));
+        List<Manifest> askable = List.copyOf(open.values());
+        if (askable.size() == 1 || (askable.size() > 1 && !askAtOnce(askable))) {
             Iterator<Manifest> object = askable.iterator();
             Kubectl.each(askable, this::ask)
                     .forEach(found -> presence.put(object.next().id(), found));
