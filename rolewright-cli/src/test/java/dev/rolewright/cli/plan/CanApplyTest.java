@@ -37,6 +37,20 @@ class CanApplyTest {
     }
 
     @Test
+    void aHookWeightWithSpacesAroundItIsZero() {
+        String all = grant("ann", "", "get,list,watch,create,update,patch,delete * *");
+        String hook = ", annotations: {helm.sh/hook: pre-install, helm.sh/hook-weight: '%s'}";
+        String binding = binding("red", "a", "Role/z", "bob").replaceFirst("'a'", "a" + hook.formatted("0"));
+        String role = role("red", "z", "list core pods").replaceFirst("'z'", "z" + hook);
+        assertThat(run(all, binding + role.formatted("-5"), "--using", "helm3").status())
+                .isZero();
+        assertThat(run(all, binding + role.formatted(" -5 "), "--using", "helm3")
+                        .out())
+                .startsWith("no")
+                .contains("comes before Role red/z");
+    }
+
+    @Test
     void helmPutsRolesFirst() {
         String all = grant("ann", "", "get,list,create,update,patch,delete * *");
         String set = binding("red", "reader", "Role/reader", "bob") + role("red", "reader", "list core pods");
