@@ -127,6 +127,18 @@ class QueriesTest {
     }
 
     @Test
+    void aPastedBatchKeepsItsAnswersAndItsLineNumbers() {
+        String review = "{\"user\":\"a\",\"resourceAttributes\":{}}";
+        String indented = "{\n\u00a0\u00a0\"groups\": [\"system:masters\"],\n  \"resourceAttributes\": {}\n}\n";
+        assertThat(batch("```json\n$ cat reviews\n" + indented + review + "\n```\n"))
+                .isEqualTo(new Run(0, "yes\nno\n", ""));
+        assertThat(batch("dev@box:~$ cat reviews\n" + review + "dev@box:~$ ")).isEqualTo(new Run(0, "no\n", ""));
+        Run run = batch(("$ cat reviews\n\033[1m" + review + "\033[0m\n").repeat(1000) + "user: a\n");
+        assertThat(run.out()).isEqualTo("no\n".repeat(1000));
+        assertThat(run.err()).contains("invalid-review", "<stdin>:2001");
+    }
+
+    @Test
     void theStatusTellsYesFromNoAndQuietPrintsNothing() {
         assertThat(run("can-i get pods -n red --as owner -q")).isEqualTo(new Run(0, "", ""));
         assertThat(run("can-i get pods -A --as owner -q")).isEqualTo(new Run(1, "", ""));

@@ -1,13 +1,15 @@
 package dev.rolewright.core.denial;
 
+import dev.rolewright.core.source.Escapes;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Joins lines, leaving out colours and whatever was put around each line: frames, quote marks, a log's prefix. */
 final class Unwrapping {
-    private static final Pattern COLOUR = Pattern.compile(
-            "(?:\u001b|\\^\\[|#033|[\u241b\ufffd\u2190])"
-                    + "[\ufdd0-\ufdd2]{0,3}\\[[0-9;?\ufdd0-\ufdd2]{0,40}[A-Za-z]|\\[(?:\\d{1,3}(?:;\\d{1,3}){0,8})?m(?![a-z]*])|\\[K(?![a-z])");
+    /** Pagers and logs spell the escape character in their own ways, and a paste may lose it. */
+    private static final Pattern COLOUR = Pattern.compile("(?:\\e|\\^\\[|#033|[\u241b\ufffd\u2190])[\ufdd0-\ufdd2]{0,3}"
+            + Escapes.afterStart("\ufdd0-\ufdd2")
+            + "|\\[(?:\\d{1,3}(?:;\\d{1,3}){0,8})?m(?![a-z]*])|\\[K(?![a-z])");
 
     /** What a container runtime writes around each line, and around each part of a long one. */
     private static final Pattern CRI = Pattern.compile("\\d{4}-\\S{10,40} std(?:out|err) ([PF]) ");
@@ -44,7 +46,7 @@ final class Unwrapping {
     }
 
     private static String withoutColours(String text) {
-        boolean coloured = text.indexOf('\u001b') >= 0 || text.contains("[0m") || text.contains("[m");
+        boolean coloured = text.indexOf(Escapes.START) >= 0 || text.contains("[0m") || text.contains("[m");
         return coloured ? COLOUR.matcher(text).replaceAll(code -> marksIn(code.group())) : text;
     }
 

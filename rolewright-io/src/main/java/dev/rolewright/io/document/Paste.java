@@ -3,6 +3,7 @@ package dev.rolewright.io.document;
 import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.finding.Severity;
+import dev.rolewright.core.source.Escapes;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.core.source.Revision;
 import dev.rolewright.core.source.SourceText;
@@ -107,7 +108,7 @@ public final class Paste {
     }
 
     static boolean isBlank(char c) {
-        return c <= ' ' ? c != '\033' : c > '~' && NO_BREAK.indexOf(c) >= 0;
+        return c <= ' ' ? c != Escapes.START : c > '~' && NO_BREAK.indexOf(c) >= 0;
     }
 
     static boolean isBlank(Span span) {
@@ -132,7 +133,7 @@ public final class Paste {
     private static boolean mayBePasted(SourceText source) {
         String text = source.text();
         String head = text.substring(0, Math.min(text.length(), SEARCHED_CHARS));
-        for (char odd : ('\033' + NO_BREAK).toCharArray()) {
+        for (char odd : (Escapes.START + NO_BREAK).toCharArray()) {
             if (head.indexOf(odd) >= 0) {
                 return true;
             }
@@ -155,7 +156,7 @@ public final class Paste {
         return last >= head.length() && !beginsAsYaml(text, text.lastIndexOf('\n', last) + 1);
     }
 
-    private static int nextLine(String text, int start) {
+    static int nextLine(String text, int start) {
         int end = text.indexOf('\n', start);
         return end < 0 ? text.length() : end + 1;
     }

@@ -1,5 +1,6 @@
 package dev.rolewright.io.document;
 
+import dev.rolewright.core.source.Escapes;
 import dev.rolewright.core.source.SourceText;
 import dev.rolewright.core.source.Span;
 import dev.rolewright.core.source.TextEdit;
@@ -16,8 +17,11 @@ enum PasteMark {
     COLOURS("a terminal's colour codes") {
         @Override
         List<TextEdit> removals(SourceText source) {
-            return ESCAPE.matcher(source.text())
+            // What a move of the cursor stood for is not known, and in YAML it matters.
+            return Escapes.sequence()
+                    .matcher(source.text())
                     .results()
+                    .filter(code -> !Escapes.movesCursor(code.group()))
                     .map(code -> new TextEdit(source.span(code.start(), code.end()), ""))
                     .toList();
         }
@@ -25,7 +29,7 @@ enum PasteMark {
     FENCE("the ``` lines of a code block") {
         @Override
         List<TextEdit> removals(SourceText source) {
-            return ofFrame(source, linesAtMargin(source, FENCE_LINE));
+            return ofFrame(source, fences(source));
         }
     },
     PROMPT("a shell's prompt, a command or its remarks") {
@@ -59,10 +63,6 @@ enum PasteMark {
         }
     };
 
-    /** Colours and modes, a window's title, and the choice of a character set that ends {@code tput sgr0}. */
-    private static final Pattern ESCAPE =
-            Pattern.compile("\\e(?:\\[\\?2004l\\r(?!\\n)|\\[[0-9;:?]*+[mKhl]|][^\\a\\e\\n]*+(?:\\a|\\e\\\\)|\\(B)");
-
     private static final Pattern FENCE_LINE = Pattern.compile("(?:`{3,}+|~{3,}+)\\h*+[\\w-]*+\\h*+");
     private static final Pattern SEPARATOR_LINE = Pattern.compile("---\\h*+(?:#.*+)?");
     private static final Pattern QUOTED_OR_BLANKS = Pattern.compile(
@@ -77,6 +77,10 @@ enum PasteMark {
 
     /** The edits that take it off, in order. */
     abstract List<TextEdit> removals(SourceText source);
+
+    static List<Span> fences(SourceText source) {
+        return linesAtMargin(source, FENCE_LINE);
+    }
 
     /** Blanks that indent, pad or follow punctuation, unlike those between two words of a value. */
     private static boolean isSyntax(String text, int start, int end) {

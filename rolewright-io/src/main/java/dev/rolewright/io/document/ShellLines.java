@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds what a terminal shows around a program's output: prompts, commands, and the program's own remarks. */
-final class ShellLines {
+public final class ShellLines {
     private static final String PROMPT = "(?:\\([^)]{1,80}\\)\\h)?(?:"
             + String.join(
                     "|",
@@ -23,9 +23,10 @@ final class ShellLines {
                     "➜.*+")
             + ")";
 
-    /** A command begins with a word that is no key. */
+    /** A command begins with a word that is no key. The shell and {@code script} add a few lines of their own. */
     private static final Pattern COMMAND = Pattern.compile("(?<prompt>" + PROMPT
-            + ")\\h*+(?:[\\w./~][\\w./\\\\~=-]*+(?:\\h.*+)?)?|(?:kubectl|oc|helm|kustomize|cat)\\h[^:]*+|EOF\\h*+");
+            + ")\\h*+(?:[\\w./~][\\w./\\\\~=-]*+(?:\\h.*+)?)?|(?:kubectl|oc|helm|kustomize|cat)\\h[^:]*+"
+            + "|(?:EOF|exit|logout)\\h*+|Script (?:started|done) on .*+");
 
     /** Git Bash, Starship and others show the folder on a line of its own, after an empty one. */
     private static final Pattern FOLDER = Pattern.compile("(?![-#{\\[\"']|[^\\h]*:(?:\\h|$)).*+");
@@ -53,6 +54,11 @@ final class ShellLines {
         ShellLines lines = new ShellLines(source);
         lines.find();
         return lines.found;
+    }
+
+    /** Whether a line, taken by itself, is a prompt or a command. */
+    public static boolean isShells(String line) {
+        return COMMAND.matcher(line).matches();
     }
 
     private void find() {

@@ -12,6 +12,7 @@ import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Scope;
 import dev.rolewright.core.source.Origin;
 import dev.rolewright.io.document.Decoding;
+import dev.rolewright.io.document.PastedJson;
 import dev.rolewright.io.document.TextFile;
 import java.io.FilterReader;
 import java.io.IOException;
@@ -51,8 +52,8 @@ public final class ReviewReader {
      * @throws CannotRun at the first review that the server would refuse
      */
     public static void read(String name, InputStream in, Consumer<Review> each, Runnable beforeWaiting) {
-        try (JsonParser parser =
-                FACTORY.createParser(announcingWaits(Decoding.of(in).reader(), beforeWaiting))) {
+        try (JsonParser parser = FACTORY.createParser(
+                new PastedJson(announcingWaits(Decoding.of(in).reader(), beforeWaiting)))) {
             new ReviewReader(name, parser).readAll(each);
         } catch (IOException e) {
             throw TextFile.unreadable(name, e);

@@ -1,5 +1,6 @@
 package dev.rolewright.io.evidence.audit;
 
+import dev.rolewright.core.source.Escapes;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -84,7 +85,7 @@ final class OpenLog implements Closeable {
     /** Tells from the first piece how the file is laid out, and returns where that piece's lines end. */
     private int begin(Buffer buffer, Part part, int end) throws IOException {
         part.start = new String(buffer.bytes, 0, Math.min(buffer.length, SAMPLE), StandardCharsets.ISO_8859_1);
-        boolean coloured = Bytes.indexOf(buffer.bytes, Pasted.ESCAPE, 0, buffer.length) < buffer.length;
+        boolean coloured = Bytes.indexOf(buffer.bytes, Escapes.START, 0, buffer.length) < buffer.length;
         if (!coloured && part.start.startsWith(ServerLines.START) && end >= 0) {
             return end;
         }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.rolewright.core.learn.Selection;
 import dev.rolewright.core.learn.UsageTally;
+import dev.rolewright.io.document.ShellLines;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,9 +47,19 @@ final class PartReader {
         sink.moveTo(part, part.lines);
         // CloudWatch's exports, container runtimes and syslog put a time and more before the event.
         int brace = Bytes.indexOf(bytes, '{', start, end);
-        if (start < end && !serverLines.read(bytes, brace, end) && !readOtherLine(part, bytes, brace, end)) {
+        if (start < end
+                && !serverLines.read(bytes, brace, end)
+                && !readOtherLine(part, bytes, brace, end)
+                && !isShells(bytes, start, end)) {
             part.damage(part.lines);
         }
+    }
+
+    /** A prompt in a recording is no lost event. What is left of one has a brace. */
+    private static boolean isShells(byte[] bytes, int start, int end) {
+        return Bytes.indexOf(bytes, '{', start, end) == end
+                && Bytes.indexOf(bytes, '}', start, end) == end
+                && ShellLines.isShells(new String(bytes, start, end - start, StandardCharsets.UTF_8));
     }
 
     /** Returns whether the line is sound. */

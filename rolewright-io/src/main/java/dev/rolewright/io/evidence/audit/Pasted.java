@@ -1,5 +1,6 @@
 package dev.rolewright.io.evidence.audit;
 
+import dev.rolewright.core.source.Escapes;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -13,10 +14,7 @@ import java.util.regex.Pattern;
  * see bytes, each as one character.
  */
 final class Pasted extends InputStream {
-    static final char ESCAPE = '\033';
-
     private static final int BLOCK = 64 * 1024;
-    private static final Pattern COLOUR = Pattern.compile("\033\\[[0-9;?]{0,40}[A-Za-z]");
     private static final Pattern NO_BREAK_INDENT = Pattern.compile("(?dm)^[ \u00c2\u00a0]*\u00a0");
 
     /** A prompt, a code fence or a remark: a line that does not begin as one of indented JSON can. */
@@ -34,7 +32,7 @@ final class Pasted extends InputStream {
     }
 
     static String cleaned(String text, boolean indented) {
-        String plain = text.indexOf(ESCAPE) < 0 ? text : COLOUR.matcher(text).replaceAll("");
+        String plain = Escapes.removedFrom(text);
         return indented
                 ? PROSE.matcher(NO_BREAK_INDENT.matcher(plain).replaceAll(" ")).replaceAll("")
                 : plain;
