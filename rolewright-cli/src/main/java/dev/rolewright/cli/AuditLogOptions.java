@@ -172,7 +172,7 @@ final class AuditLogOptions {
             try (bar) {
                 logs = reading.result();
             }
-            Findings.print(logs.warnings(), console.err());
+            Findings.printProblems(logs.warnings(), console.err());
             return logs;
         };
     }

@@ -69,7 +69,7 @@ final class CanApplyCommand implements Command {
         Loaded wanted = method == ApplyMethod.RECONCILE
                 ? loader.loadPatterns(inputs, files.snapshot())
                 : loader.load(inputs, files.snapshot());
-        Findings.print(wanted.files().findings(), console.err());
+        Findings.printProblems(wanted.files().findings(), console.err());
         input.noteIdleChartOptions(List.of(files, wanted), console);
         if (!using.isSet() && !wanted.roots(Source.Kind.CHART).isEmpty()) {
             console.note(

@@ -142,7 +142,7 @@ final class DiffCommand implements Command {
             Map<Boolean, List<Finding>> findings =
                     policy.snapshot().findings().stream().collect(Collectors.partitioningBy(DiffSide::lacksCluster));
             lacks.addAll(findings.getOrDefault(true, List.of()));
-            Findings.print(findings.getOrDefault(false, List.of()), console.err());
+            Findings.printProblems(findings.getOrDefault(false, List.of()), console.err());
         }
         boolean bothAreRead = !input.inputs().paths().isEmpty() || (before.hasFiles() && after.hasFiles());
         if (lacks.size() == (bothAreRead ? 2 : 1)) {

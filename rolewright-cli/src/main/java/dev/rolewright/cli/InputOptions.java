@@ -149,7 +149,7 @@ final class InputOptions {
         }
         Loaded loaded =
                 loader.load(inputs(console), isLive() ? cluster.connect(console).outline() : builtIns());
-        Findings.print(loader.findingsOf(loaded), console.err());
+        Findings.printProblems(loader.findingsOf(loaded), console.err());
         return loaded;
     }
 

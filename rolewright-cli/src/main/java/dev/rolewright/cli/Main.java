@@ -160,7 +160,7 @@ public final class Main {
     }
 
     private ExitStatus report(CannotRun failure) {
-        Findings.print(failure.findings(), console.err());
+        Findings.printProblems(failure.findings(), console.err());
         console.err().flush();
         return ExitStatus.COULD_NOT_RUN;
     }

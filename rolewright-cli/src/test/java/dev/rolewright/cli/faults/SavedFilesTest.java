@@ -39,6 +39,53 @@ class SavedFilesTest {
     }
 
     @Test
+    void aRecordingOfATerminalReadsLikeTheCleanFile() throws IOException {
+        Path examples = Folders.project().resolve("examples");
+        String prompt = "\033[?2004h\033]0;dev@box: ~\007\033[01;32mdev@box\033(B\033[m:~$ ";
+        Map<String, String> commands = Map.of(
+                "first-denial/log.txt", "fix - -f first-denial/manifests.yaml",
+                "audit-log/audit.log", "learn -",
+                "queries/reviews.jsonl", "can-i --batch - -f queries/cluster.yaml",
+                "queries/cluster.yaml", "can-i --batch queries/reviews.jsonl -f -");
+        for (Map.Entry<String, String> job : commands.entrySet()) {
+            String clean = Files.readString(examples.resolve(job.getKey()));
+            String coloured = clean.replaceAll(
+                    "pods|secrets|deployments|shop",
+                    "\033[38:5:1m\033]8;;file:///a\033\\\\$0\033]8;;\033\\\\\033(B\033[m");
+            String recording = "Script started on 2025-03-01 10:00:00+00:00 [TERM=\"xterm\"]\n"
+                    + (prompt + "cat file\n\033[?2004l\r" + coloured + prompt + "exit\n\033[?2004l\rexit\n")
+                            .replace("\n", "\r\n")
+                    + "\nScript done on 2025-03-01 10:00:09+00:00 [COMMAND_EXIT_CODE=\"0\"]\n";
+            String[] command = job.getValue().split(" ");
+            Run expected = Run.with(examples, Map.of(), "\n\n" + clean, command);
+            Run run = Run.with(examples, Map.of(), recording, command);
+            assertThat(run.out()).as(run.err()).isNotEmpty().isEqualTo(expected.out());
+            assertThat(run.status()).isEqualTo(expected.status());
+            if (!job.getKey().endsWith(".yaml")) {
+                assertThat(run.err()).isEqualTo(expected.err());
+            }
+        }
+    }
+
+    @Test
+    void aFloodOfErrorsIsCounted() {
+        Folders.write(
+                folder.resolve("broken.yaml"),
+                "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: a}\nrules: 3\n---\n"
+                        .repeat(300));
+        Run run = run("risks -f broken.yaml");
+        assertThat(run.status()).isEqualTo(2);
+        assertThat(run.err().lines().filter(line -> line.startsWith("error["))).hasSize(50);
+        assertThat(run.err()).contains("broken.yaml:4\n", "Not shown: 250 errors");
+        Run check = run("check -f broken.yaml");
+        assertThat(check.out().lines().filter(line -> line.startsWith("error[")))
+                .hasSize(50);
+        assertThat(check.out()).contains("Not shown: 250 errors", "\n300 errors");
+        assertThat(run("check -f broken.yaml -o json").json().get("findings").items())
+                .hasSize(300);
+    }
+
+    @Test
     void aLinkToNothingInAFolderIsNotPassedOver() throws IOException {
         Path link = Files.createSymbolicLink(example("first-denial").resolve("more.yaml"), Path.of("gone.yaml"));
         assertThat(run("risks -f .").err()).contains("cannot read more.yaml: no such file");

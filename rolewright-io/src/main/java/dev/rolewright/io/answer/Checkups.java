@@ -2,7 +2,6 @@ package dev.rolewright.io.answer;
 
 import dev.rolewright.core.diagnosis.Diagnosis;
 import dev.rolewright.core.finding.Finding;
-import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.lint.Checkup;
 import dev.rolewright.core.lint.Shortfall;
@@ -20,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Function;
 
 /** What {@code check} prints. */
@@ -46,8 +44,13 @@ public final class Checkups {
             out.line();
         }
         Map<String, List<Finding>> brief = new LinkedHashMap<>();
+        Map<String, Integer> seen = new HashMap<>();
+        List<Finding> surplus = new ArrayList<>();
         for (Finding finding : checkup.findings()) {
-            if (fullNotes || finding.severity() != Severity.NOTE) {
+            if (finding.severity() != Severity.NOTE
+                    && seen.merge(finding.code(), 1, Integer::sum) > Findings.MOST_PROBLEMS) {
+                surplus.add(finding);
+            } else if (fullNotes || finding.severity() != Severity.NOTE) {
                 Findings.print(finding, out);
                 out.line();
             } else {
@@ -58,6 +61,9 @@ public final class Checkups {
         brief.forEach((code, notes) -> printBriefly(code, notes, out));
         if (!brief.isEmpty()) {
             out.line();
+        }
+        if (!surplus.isEmpty()) {
+            out.line("Not shown: " + Findings.tally(surplus) + " with the same codes; -o json lists all.");
         }
         out.line(Terminal.Style.STRONG, tally());
     }
@@ -86,7 +92,7 @@ public final class Checkups {
 
     private void print(Shortfall shortfall, boolean withFacts, Terminal out) {
         Finding finding = shortfall.toFinding();
-        Findings.print(Finding.of(finding.code(), finding.severity(), finding.message(), Origin.none()), out);
+        Findings.printHead(finding, out);
         new NeedTable()
                 .add(need -> need.evidence().basis().label(), shortfall.needs())
                 .print(out);
@@ -100,8 +106,7 @@ public final class Checkups {
                     .quote()
                     .filter(span -> span.lastLine() - span.line() >= LINES_QUOTED)
                     .isPresent()) {
-                out.print("  --> ")
-                        .line(Terminal.Style.PLACE, diagnosis.origin().describe());
+                Snippet.printPlace(diagnosis.origin(), out);
             } else {
                 Snippet.print(diagnosis.origin(), out);
             }
@@ -109,7 +114,7 @@ public final class Checkups {
         if (withFacts) {
             factsFor(shortfall).forEach(fact -> Findings.printNote(fact, out.print("  ")));
         }
-        out.print("  ").print(Terminal.Style.GOOD, "help").line(": " + finding.help());
+        Findings.printHelp(finding, out);
     }
 
     /** They cost as much as a diagnosis, and come with one. */
@@ -129,33 +134,15 @@ public final class Checkups {
 
     private static void printBriefly(String code, List<Finding> notes, Terminal out) {
         int shown = notes.size() > NOTES_OF_A_CODE + 1 ? NOTES_OF_A_CODE : notes.size();
-        for (Finding note : notes.subList(0, shown)) {
-            out.print(Terminal.Style.STRONG, Findings.tag(Severity.NOTE, code))
-                    .print(": "
-                            + note.message().replaceAll("(?<![.:])\n", ".\n").replace('\n', ' '));
-            out.line(
-                    Terminal.Style.PLACE,
-                    note.origin() instanceof Origin.Unwritten
-                            ? ""
-                            : " (" + note.origin().describe() + ")");
-        }
+        notes.subList(0, shown).forEach(note -> Findings.printBriefly(note, out));
         if (shown < notes.size()) {
-            out.print(Terminal.Style.STRONG, Findings.tag(Severity.NOTE, code))
-                    .line(": and " + (notes.size() - shown) + " more; --notes shows them all");
+            String rest = "and " + (notes.size() - shown) + " more; --notes shows them all";
+            Findings.printBriefly(Finding.of(code, Severity.NOTE, rest, Origin.none()), out);
         }
     }
 
     private String tally() {
         List<Finding> all = checkup.allFindings();
-        StringJoiner counts = new StringJoiner(", ", "", ".").setEmptyValue("No problems found.");
-        for (Severity severity : List.of(Severity.ERROR, Severity.WARNING, Severity.NOTE)) {
-            long count = all.stream()
-                    .filter(finding -> finding.severity() == severity)
-                    .count();
-            if (count > 0) {
-                counts.add(Phrases.count(count, severity.label()));
-            }
-        }
-        return counts.toString();
+        return all.isEmpty() ? "No problems found." : Findings.tally(all) + ".";
     }
 }

@@ -1,13 +1,50 @@
 package dev.rolewright.io.render;
 
 import dev.rolewright.core.finding.Finding;
+import dev.rolewright.core.finding.Phrases;
 import dev.rolewright.core.finding.Severity;
 import dev.rolewright.core.source.Origin;
+import java.util.Comparator;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** Findings as text and as JSON. */
 public final class Findings {
+    public static final int MOST_PROBLEMS = 50;
+
     private Findings() {}
+
+    /** For what is wrong with the input, which may be the same thing in every document: the gravest few, in their order. */
+    public static void printProblems(List<Finding> findings, Terminal out) {
+        if (findings.size() <= MOST_PROBLEMS) {
+            print(findings, out);
+            return;
+        }
+        List<Integer> ranked = IntStream.range(0, findings.size())
+                .boxed()
+                .sorted(Comparator.comparing(
+                        index -> !findings.get(index).severity().isAtLeast(Severity.ERROR)))
+                .toList();
+        print(ranked.stream().limit(MOST_PROBLEMS).sorted().map(findings::get).toList(), out);
+        List<Finding> rest =
+                ranked.stream().skip(MOST_PROBLEMS).map(findings::get).toList();
+        out.line().line(Terminal.Style.STRONG, "Not shown: " + tally(rest) + ".");
+    }
+
+    /** {@code 2 errors, 1 note}. */
+    public static String tally(List<Finding> findings) {
+        StringJoiner counts = new StringJoiner(", ");
+        for (Severity severity : List.of(Severity.ERROR, Severity.WARNING, Severity.NOTE)) {
+            long count = findings.stream()
+                    .filter(finding -> finding.severity() == severity)
+                    .count();
+            if (count > 0) {
+                counts.add(Phrases.count(count, severity.label()));
+            }
+        }
+        return counts.toString();
+    }
 
     /** What, where, why, and what to do; a blank line between findings. */
     public static void print(List<Finding> findings, Terminal out) {
@@ -20,19 +57,39 @@ public final class Findings {
     }
 
     public static void print(Finding finding, Terminal out) {
-        out.print(style(finding.severity()), tag(finding.severity(), finding.code()))
-                .print(": ");
-        // A renderer's own message may run over several lines.
-        List<String> lines = finding.message().lines().toList();
-        out.line(Terminal.Style.STRONG, lines.isEmpty() ? "" : lines.get(0));
-        lines.stream().skip(1).forEach(line -> out.line("  " + line));
+        printHead(finding, out);
         Snippet.print(finding.origin(), out);
         for (Finding.Related related : finding.related()) {
             printPlaced(related, out.print("  "));
         }
+        printHelp(finding, out);
+    }
+
+    /** The first part of a finding, for one that has a body of its own. */
+    public static void printHead(Finding finding, Terminal out) {
+        printTag(finding, out);
+        // A renderer's own message may run over several lines.
+        List<String> lines = finding.message().lines().toList();
+        out.line(Terminal.Style.STRONG, lines.isEmpty() ? "" : lines.get(0));
+        lines.stream().skip(1).forEach(line -> out.line("  " + line));
+    }
+
+    public static void printHelp(Finding finding, Terminal out) {
         if (!finding.help().isEmpty()) {
             out.print("  ").print(Terminal.Style.GOOD, "help").line(": " + finding.help());
         }
+    }
+
+    /** Its message and place, on one line. */
+    public static void printBriefly(Finding finding, Terminal out) {
+        printTag(finding, out);
+        String message = finding.message().replaceAll("(?<![.:])\n", ".\n").replace('\n', ' ');
+        printPlaced(new Finding.Related(message, finding.origin()), out);
+    }
+
+    private static void printTag(Finding finding, Terminal out) {
+        out.print(style(finding.severity()), tag(finding.severity(), finding.code()))
+                .print(": ");
     }
 
     /** {@code warning[unused]}. */

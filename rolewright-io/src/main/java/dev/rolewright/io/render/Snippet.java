@@ -19,8 +19,12 @@ public final class Snippet {
         if (origin instanceof Origin.Unwritten) {
             return;
         }
-        out.print("  --> ").line(Terminal.Style.PLACE, origin.describe());
+        printPlace(origin, out);
         origin.quote().filter(span -> !Documents.mayHoldSecrets(span)).ifPresent(span -> quote(span, out));
+    }
+
+    public static void printPlace(Origin origin, Terminal out) {
+        out.print("  --> ").line(Terminal.Style.PLACE, origin.describe());
     }
 
     private static void quote(Span span, Terminal out) {
