@@ -17,6 +17,7 @@ import dev.rolewright.io.load.Inputs;
 import dev.rolewright.io.load.Loaded;
 import dev.rolewright.io.load.Loader;
 import dev.rolewright.io.manifest.Manifests;
+import dev.rolewright.io.plan.PlanEdits;
 import dev.rolewright.io.process.Host;
 import dev.rolewright.io.render.Findings;
 import java.nio.file.Files;
@@ -67,7 +68,7 @@ final class PlanCommand implements Command {
         Inputs inputs = inputsFor(named, console);
         input.cluster(console).ifPresent(LiveCluster::discover);
         Loaded install = loader.load(inputs, input.base(console));
-        Findings.print(install.snapshot().findings(), console.err());
+        Findings.printProblems(install.snapshot().findings(), console.err());
         Policy policy = Policy.of(install.snapshot());
         Identity operator = operator(named, policy);
         Plan plan = Plan.of(
@@ -76,7 +77,9 @@ final class PlanCommand implements Command {
                 load(loader, install, console),
                 method,
                 needs.derive(install, loader.files()).needs());
-        Proposal written = files.write(plan, loader, install);
+        PlanEdits edits = files.edits();
+        Proposal written = edits.propose(plan, loader, install);
+        written.write();
 
         if (json) {
             PlanReport.toJson(plan)
@@ -88,7 +91,7 @@ final class PlanCommand implements Command {
         }
         console.out().flush();
         written.notes().forEach(console::note);
-        files.notes().forEach(console::note);
+        edits.notes().forEach(console::note);
         install.snapshot().gaps().forEach(gap -> console.note("not seen: " + gap.message()));
         return ExitStatus.OK;
     }
@@ -111,7 +114,7 @@ final class PlanCommand implements Command {
                     : file.toString().replaceFirst("(?i)(?<=.)\\.(ya?ml|json|tgz)$", "");
             Manifests objects = loader.loadPatterns(install.inputs().withPaths(List.of(path)), install.snapshot())
                     .files();
-            Findings.print(objects.findings(), console.err());
+            Findings.printProblems(objects.findings(), console.err());
             if (Files.isDirectory(loader.files().key(path))
                     && objects.manifests().stream().map(Manifest::id).distinct().count()
                             < objects.manifests().size()) {

@@ -242,6 +242,16 @@ class PlanTest {
         assertThat(run.err()).contains("OLM cannot install bundle/workspace-operator-admission-policy.yaml");
     }
 
+    @Test
+    @Requires("helm")
+    void aSourceThatCannotBeEditedPointsToOut() throws IOException {
+        makeChart();
+        Command.of(Programs.get("helm"), "package", "chart").in(folder).run().orFail();
+        Run run = plan("-f operator-1.0.0.tgz --release workspace --strategy hold-all --write --scenario " + FAILING);
+        assertThat(run.status()).as(run.out()).isEqualTo(2);
+        assertThat(run.err()).contains("ship what --out DIR writes").doesNotContain("--overlay");
+    }
+
     private void makeChart() throws IOException {
         Folders.write(folder.resolve("chart/Chart.yaml"), "apiVersion: v2\nname: operator\nversion: 1.0.0\n");
         Folders.write(folder.resolve("chart/values.yaml"), "rbac: {create: true}\n");
