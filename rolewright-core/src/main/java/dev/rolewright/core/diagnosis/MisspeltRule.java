@@ -45,11 +45,16 @@ final class MisspeltRule {
         // A rule that has the very resource comes before one that is only a slip away from it.
         return refusal.heldHere().stream()
                 .sorted(Comparator.comparing(grant -> !grant.rule().resources().contains(request.fullResource())))
-                .filter(grant -> !grant.source().metadata().isBuiltIn()
-                        && respelling.of(grant.rule()).stream().anyMatch(fits))
-                .findFirst()
-                .map(grant -> described(grant)
-                        .withRemedy(Remedy.spelledOut(List.of(Refusal.replace(grant, respelling.of(grant.rule()))))));
+                .filter(grant -> !grant.source().metadata().isBuiltIn())
+                .flatMap(grant -> respelt(grant, fits).stream())
+                .findFirst();
+    }
+
+    private Optional<Diagnosis> respelt(Grant grant, Predicate<Rule> fits) {
+        List<Rule> rules = respelling.of(grant.rule());
+        return rules.stream().anyMatch(fits)
+                ? Optional.of(described(grant).withRemedy(Remedy.spelledOut(List.of(Refusal.replace(grant, rules)))))
+                : Optional.empty();
     }
 
     private Diagnosis described(Grant grant) {

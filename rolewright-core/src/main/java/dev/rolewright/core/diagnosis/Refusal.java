@@ -28,11 +28,11 @@ record Refusal(
         Identity identity,
         Subject subject,
         Request request,
-        Holdings holdings,
+        HeldGrants holdings,
         List<Grant> held,
         List<Grant> heldHere) {
     static Refusal of(Surroundings around, Identity identity, Request request) {
-        Holdings holdings = around.holdingsOf(identity);
+        HeldGrants holdings = around.holdingsOf(identity);
         List<Grant> held = holdings.about(request);
         return new Refusal(
                 around,

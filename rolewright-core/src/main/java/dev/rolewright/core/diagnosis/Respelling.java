@@ -99,12 +99,12 @@ final class Respelling {
                 : parent;
         boolean sameParent = bare.strip().equalsIgnoreCase(request.resource())
                 || ApiCatalog.conventionalPlural(bare).equals(request.resource())
-                || ApiCatalog.conventionalPlural(bare.replaceFirst("s$", "")).equals(request.resource())
+                || ApiCatalog.conventionalPlural(withoutS(bare)).equals(request.resource())
                 || catalog.find(request.group(), request.resource())
-                        .filter(resource -> resource.isSpelled(bare) || resource.isSpelled(bare.replaceFirst("s$", "")))
+                        .filter(resource -> resource.isSpelled(bare) || resource.isSpelled(withoutS(bare)))
                         .isPresent()
-                || (catalog.spelled(bare).isEmpty()
-                        && Spelling.isSlip(bare.replaceAll("[-_]", ""), request.resource()));
+                || (Spelling.isSlip(bare.replace("-", "").replace("_", ""), request.resource())
+                        && catalog.spelled(bare).isEmpty());
         String wanted = request.subresource();
         boolean sameSubresource = Spelling.isSlip(subresource, wanted)
                 || (!wanted.isEmpty() && (subresource.equals(wanted + "s") || wanted.equals(subresource + "s")));
@@ -197,6 +197,10 @@ final class Respelling {
         return Verbs.USUAL.contains(written)
                 ? written
                 : Spelling.meant(written.strip(), Verbs.USUAL).orElse(written);
+    }
+
+    static String withoutS(String word) {
+        return word.endsWith("s") ? word.substring(0, word.length() - 1) : word;
     }
 
     private static String firstLabel(String group) {

@@ -45,7 +45,7 @@ final class Surroundings {
     private final Map<Map.Entry<String, String>, List<Role>> byLabel = new HashMap<>();
     private final Map<String, List<Subject>> accountsByNamespace = new HashMap<>();
     private final Map<Scope, Map<ObjectId, UnusedSubjects>> unused = new HashMap<>();
-    private final Map<Identity, Holdings> holdings = new HashMap<>();
+    private final Map<Identity, HeldGrants> holdings = new HashMap<>();
     private final Map<ObjectId, Set<String>> users = new HashMap<>();
     private final Map<Subject, ServiceAccount> accounts = new LinkedHashMap<>();
     private final Map<Subject, List<Workload>> workloads = new HashMap<>();
@@ -129,8 +129,8 @@ final class Surroundings {
         return bindings.getOrDefault(scope, List.of());
     }
 
-    Holdings holdingsOf(Identity identity) {
-        return holdings.computeIfAbsent(identity, absent -> new Holdings(policy, identity));
+    HeldGrants holdingsOf(Identity identity) {
+        return holdings.computeIfAbsent(identity, absent -> new HeldGrants(policy, identity));
     }
 
     /** The users and accounts that a binding of the written policy names. */

@@ -19,7 +19,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One identity's grants and bindings at every scope, less those that Kubernetes gives to everyone. */
-final class Holdings {
+final class HeldGrants {
     private static final int INDEXED_FROM = 64;
     private static final String URLS = "/";
 
@@ -28,15 +28,17 @@ final class Holdings {
     /** Whether or not their roles exist. */
     final List<Binding> bindings;
 
+    private final boolean few;
     private final ApiCatalog catalog;
     private final Map<Scope, Optional<Grant>> homes = new HashMap<>();
     private @Nullable Lookalikes<Grant> index;
 
-    Holdings(Policy policy, Identity identity) {
+    HeldGrants(Policy policy, Identity identity) {
         catalog = policy.snapshot().catalog();
         grants = policy.grants(identity).stream()
                 .filter(grant -> !isForEveryone(grant.binding()))
                 .toList();
+        few = grants.stream().mapToInt(grant -> grant.rule().resources().size()).sum() < INDEXED_FROM;
         bindings = policy.bindings(identity).stream()
                 .filter(binding -> !isForEveryone(binding))
                 .toList();
@@ -44,7 +46,7 @@ final class Holdings {
 
     /** At least those grants whose rules may name the request's resource, however they spell it. */
     List<Grant> about(Request request) {
-        if (grants.size() < INDEXED_FROM) {
+        if (few) {
             return grants;
         }
         if (index == null) {
@@ -84,7 +86,7 @@ final class Holdings {
         for (String entry : Respelling.apart(grant.rule().resources())) {
             String parent = Rule.parentOf(entry).toLowerCase(Locale.ROOT);
             String bare = parent.substring(0, (parent + ".").indexOf('.'));
-            String singular = bare.endsWith("s") ? bare.substring(0, bare.length() - 1) : bare;
+            String singular = Respelling.withoutS(bare);
             keys.addAll(List.of(
                     bare, singular, ApiCatalog.conventionalPlural(bare), ApiCatalog.conventionalPlural(singular)));
             spellings.add(bare.replace("-", "").replace("_", ""));
