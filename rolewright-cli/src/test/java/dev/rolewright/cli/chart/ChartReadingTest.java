@@ -211,16 +211,18 @@ class ChartReadingTest {
                 "{{ if .Capabilities.APIVersions.Has \"%s\" }}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}\n{{ end }}\n";
         ChartProject chart = ChartProject.in(folder)
                 .with("crds/mice.yaml", MICE)
+                .with("crds/add-on.yaml", MICE.replace("example.com", "zoo.k8s.io"))
                 .with(
                         "templates/asks.yaml",
                         asks.formatted("policy/v1/PodDisruptionBudget", "budgets")
+                                + asks.formatted("zoo.k8s.io/v1alpha1", "add-on")
                                 + asks.formatted("example.com/v1alpha1/Mouse", "mice")
                                 + asks.formatted("policy/v1beta1/PodSecurityPolicy", "removed")
                                 + asks.formatted("example.com/v1/Cat", "cats"));
         assertThat(chart.load("app").files().manifests())
                 .filteredOn(object -> object.kind().equals("ConfigMap"))
                 .extracting(object -> object.metadata().name())
-                .containsExactly("budgets", "mice");
+                .containsExactlyInAnyOrder("budgets", "add-on", "mice");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.rolewright.core.diagnosis;
 
 import dev.rolewright.core.model.ApiCatalog;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Rule;
@@ -186,11 +187,7 @@ final class Respelling {
                 || (alike
                         && !catalog.hasGroup(group)
                         && !group.equals(wanted)
-                        && isOfKubernetes(bare) == isOfKubernetes(wanted));
-    }
-
-    private static boolean isOfKubernetes(String group) {
-        return !group.contains(".") || group.endsWith(".k8s.io") || group.endsWith(".kubernetes.io");
+                        && ApiGroups.isReserved(bare) == ApiGroups.isReserved(wanted));
     }
 
     private static String verb(String written) {

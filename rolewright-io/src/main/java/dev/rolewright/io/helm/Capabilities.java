@@ -1,6 +1,7 @@
 package dev.rolewright.io.helm;
 
 import dev.rolewright.core.model.ApiCatalog;
+import dev.rolewright.core.model.ApiGroups;
 import dev.rolewright.core.model.ApiResource;
 import dev.rolewright.core.source.SourceText;
 import java.util.List;
@@ -74,7 +75,7 @@ final class Capabilities {
         if (looks) {
             // A template may put its question together from parts.
             for (ApiResource resource : catalog.resources()) {
-                if (isOfKubernetes(resource.group())) {
+                if (ApiGroups.isReserved(resource.group())) {
                     served.add(resource.group().isEmpty() ? "v1" : resource.group() + "/v1");
                 }
             }
@@ -88,7 +89,7 @@ final class Capabilities {
             if (api.matches()) {
                 String group = api.group(2) == null ? "" : api.group(2);
 
-                if ((api.group(3) == null || !isOfKubernetes(group))
+                if ((api.group(3) == null || !servesOnlyStable(group))
                         && (api.group(4) == null
                                 ? catalog.hasGroup(group)
                                 : catalog.findKind(group, api.group(4)).isPresent())) {
@@ -99,6 +100,11 @@ final class Capabilities {
         return served;
     }
 
+    /** Add-ons such as metrics.k8s.io do serve beta versions. resource.k8s.io is built in only from 1.34 on. */
+    private static boolean servesOnlyStable(String group) {
+        return ApiGroups.isBuiltIn(group) || group.equals("resource.k8s.io");
+    }
+
     boolean isEmpty() {
         return asked.isEmpty();
     }
@@ -106,9 +112,5 @@ final class Capabilities {
     /** Whether any template reads the list. */
     boolean isRead() {
         return looks;
-    }
-
-    private static boolean isOfKubernetes(String group) {
-        return !group.contains(".") || group.endsWith(".k8s.io");
     }
 }
