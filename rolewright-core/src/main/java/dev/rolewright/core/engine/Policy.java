@@ -1,5 +1,6 @@
 package dev.rolewright.core.engine;
 
+import dev.rolewright.core.engine.BindingIndex.Link;
 import dev.rolewright.core.finding.Gap;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
@@ -37,69 +38,13 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Policy {
-    /** One subject of one binding, with the binding's role if that exists. */
-    private record Link(
-            Subject subject, Binding binding, @Nullable EffectiveRole role) {}
-
-    /** The links of one user or group. */
-    private static final class Links {
-        final List<Link> clusterWide = new ArrayList<>(0);
-        final Map<Scope, List<Link>> byNamespace = new LinkedHashMap<>(2);
-
-        void add(Link link) {
-            Scope scope = link.binding.scope();
-            (scope.isCluster() ? clusterWide : byNamespace.computeIfAbsent(scope, absent -> new ArrayList<>(2)))
-                    .add(link);
-        }
-
-        List<Link> onlyIn(Scope scope) {
-            return byNamespace.getOrDefault(scope, List.of());
-        }
-    }
-
-    /** The ways from a subject, and from a role, to bindings. */
-    private record Index(
-            Map<String, Links> users,
-            Map<String, Links> groups,
-            Map<ObjectId, List<Binding>> byRole,
-            List<Binding> fleeting) {
-        void add(Binding binding, @Nullable EffectiveRole role, HelmHooks hooks) {
-            byRole.computeIfAbsent(binding.roleId(), absent -> new ArrayList<>(1))
-                    .add(binding);
-            if (hooks.limit(binding, role)) {
-                addFleeting(binding, role, hooks);
-                return;
-            }
-            for (Subject subject : binding.subjects()) {
-                linksOf(subject).add(new Link(subject, binding, role));
-            }
-        }
-
-        private void addFleeting(Binding binding, @Nullable EffectiveRole role, HelmHooks hooks) {
-            fleeting.add(binding);
-            for (Subject named : binding.subjects()) {
-                for (Subject subject : hooks.reachedBy(named)) {
-                    if (hooks.serves(binding.metadata(), subject)
-                            && (role == null || hooks.serves(role.role.metadata(), subject))) {
-                        linksOf(subject)
-                                .add(new Link(named, binding, role == null ? null : hooks.partFor(role, subject)));
-                    }
-                }
-            }
-        }
-
-        private Links linksOf(Subject subject) {
-            return (subject.isGroup() ? groups : users).computeIfAbsent(subject.principal(), absent -> new Links());
-        }
-    }
-
     private final Snapshot snapshot;
     private final HelmHooks hooks;
     private final Map<ObjectId, EffectiveRole> roles = new HashMap<>();
     private final List<Gap> doubts = new ArrayList<>(0);
 
     // Built on first use: asking who may do something needs none of it.
-    private volatile @Nullable Index index;
+    private volatile @Nullable BindingIndex index;
 
     private Policy(Snapshot snapshot, HelmHooks hooks) {
         this.hooks = hooks;
@@ -124,13 +69,10 @@ public final class Policy {
         }
     }
 
-    private Index index() {
-        Index built = index;
+    private BindingIndex index() {
+        BindingIndex built = index;
         if (built == null) {
-            built = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>(), new ArrayList<>(0));
-            for (Binding binding : snapshot.bindings()) {
-                built.add(binding, roles.get(binding.roleId()), hooks);
-            }
+            built = new BindingIndex(snapshot.bindings(), roles, hooks);
             index = built;
         }
         return built;
@@ -157,7 +99,7 @@ public final class Policy {
 
     /** The bindings that hooks keep from granting all of their role to everyone that they name. */
     public List<Binding> fleetingBindings() {
-        return Collections.unmodifiableList(index().fleeting);
+        return index().fleeting();
     }
 
     /** What this policy was built from. */
@@ -167,40 +109,16 @@ public final class Policy {
 
     /** Whether what could be read allows the request. Use {@link #decide} for the reason, and to tell "no" from "unknown". */
     public boolean allows(Identity identity, Request request) {
-        if (allows(index().users.get(identity.user()), request)) {
-            return true;
-        }
-        List<String> memberships = identity.groups();
-        for (int i = 0; i < memberships.size(); i++) {
-            if (allows(index().groups.get(memberships.get(i)), request)) {
-                return true;
-            }
-        }
-        return identity.isMaster();
-    }
-
-    private static boolean allows(@Nullable Links links, Request request) {
-        return links != null
-                && (anyAllows(links.clusterWide, request) || anyAllows(links.onlyIn(request.scope()), request));
-    }
-
-    private static boolean anyAllows(List<Link> links, Request request) {
-        for (int i = 0; i < links.size(); i++) {
-            EffectiveRole role = links.get(i).role;
-            if (role != null && role.allows(request)) {
-                return true;
-            }
-        }
-        return false;
+        return index().allows(identity, request) || identity.isMaster();
     }
 
     public Decision decide(Identity identity, Request request) {
         List<Grant> allowing = new ArrayList<>();
         List<Binding> dangling = new ArrayList<>();
-        for (Link link : links(identity, request.scope())) {
-            if (link.role == null) {
-                dangling.add(link.binding);
-            } else if (link.role.allows(request)) {
+        for (Link link : index().links(identity, request.scope())) {
+            if (link.role() == null) {
+                dangling.add(link.binding());
+            } else if (link.role().allows(request)) {
                 addGrants(link, request, allowing);
             }
         }
@@ -225,7 +143,7 @@ public final class Policy {
 
     /** What could not be read and might grant the identity more at that scope. */
     public List<Gap> gaps(Identity identity, Scope scope) {
-        List<Link> links = links(identity, scope);
+        List<Link> links = index().links(identity, scope);
         Set<Gap> gaps = new LinkedHashSet<>();
         for (Gap gap : snapshot.gaps()) {
             if (!mayConcern(gap, identity)) {
@@ -236,17 +154,17 @@ public final class Policy {
                 gaps.add(gap);
             }
             for (Link link : links) {
-                if (link.role == null
+                if (link.role() == null
                         && gap.hides(
-                                link.binding.roleRef().kind(),
-                                link.binding.scope().namespace())) {
+                                link.binding().roleRef().kind(),
+                                link.binding().scope().namespace())) {
                     gaps.add(gap);
                 }
             }
         }
         for (Link link : links) {
-            if (link.role != null && link.role.doubt != null) {
-                gaps.add(link.role.doubt);
+            if (link.role() != null && link.role().doubt != null) {
+                gaps.add(link.role().doubt);
             }
         }
         return List.copyOf(gaps);
@@ -265,19 +183,19 @@ public final class Policy {
 
     /** Every grant that applies to the identity's requests at that scope, the cluster-wide ones included. */
     public List<Grant> grants(Identity identity, Scope scope) {
-        return grantsOf(links(identity, scope));
+        return grantsOf(index().links(identity, scope));
     }
 
     /** Every grant that reaches the identity, at any scope. */
     public List<Grant> grants(Identity identity) {
-        return grantsOf(links(identity, null));
+        return grantsOf(index().links(identity, null));
     }
 
     /** The bindings that name the identity or one of its groups, at any scope, whether or not their roles exist. */
     public List<Binding> bindings(Identity identity) {
         Map<ObjectId, Binding> bindings = new LinkedHashMap<>();
-        for (Link link : links(identity, null)) {
-            bindings.putIfAbsent(link.binding.id(), link.binding);
+        for (Link link : index().links(identity, null)) {
+            bindings.putIfAbsent(link.binding().id(), link.binding());
         }
         return List.copyOf(bindings.values());
     }
@@ -355,26 +273,7 @@ public final class Policy {
 
     /** The bindings that name a role directly, and not through a role that aggregates it. */
     public List<Binding> bindingsTo(ObjectId roleId) {
-        return Collections.unmodifiableList(index().byRole.getOrDefault(roleId, List.of()));
-    }
-
-    /** The one walk from an identity to its bindings; a null scope takes those of every namespace. */
-    private List<Link> links(Identity identity, @Nullable Scope scope) {
-        List<Link> found = new ArrayList<>();
-        collect(index().users.get(identity.user()), scope, found);
-        for (String group : identity.groups()) {
-            collect(index().groups.get(group), scope, found);
-        }
-        return found;
-    }
-
-    private static void collect(@Nullable Links links, @Nullable Scope scope, List<Link> into) {
-        if (links != null) {
-            into.addAll(links.clusterWide);
-            for (List<Link> local : scope == null ? links.byNamespace.values() : List.of(links.onlyIn(scope))) {
-                into.addAll(local);
-            }
-        }
+        return index().to(roleId);
     }
 
     private List<Link> links(Binding binding) {
@@ -395,12 +294,12 @@ public final class Policy {
     }
 
     private static void addGrants(Link link, @Nullable Request allowing, List<Grant> into) {
-        if (link.role == null) {
+        if (link.role() == null) {
             return;
         }
-        for (SourcedRule rule : link.role.rules) {
+        for (SourcedRule rule : link.role().rules) {
             if (allowing == null || rule.rule().allows(allowing)) {
-                into.add(new Grant(link.subject, link.binding, link.role.role, rule.source(), rule.rule()));
+                into.add(new Grant(link.subject(), link.binding(), link.role().role, rule.source(), rule.rule()));
             }
         }
     }
