@@ -10,8 +10,6 @@ import dev.rolewright.io.render.Findings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.SequenceInputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -69,7 +67,8 @@ final class AuditLogOptions {
             if (!path.equals(Host.STDIN)) {
                 // A pipe, as from <(zstdcat ...), cannot be looked into twice. It is the log if it is the only input.
                 boolean alone = found.isEmpty() && input.inputs().paths().size() == 1;
-                isLog = (alone && isPipe(console.host().resolve(path))) || AuditLogs.looksLikeOne(console.host(), path);
+                isLog = (alone && Host.isPipe(console.host().resolve(path)))
+                        || AuditLogs.looksLikeOne(console.host(), path);
             } else if (found.contains(path) || manifests.contains(path)) {
                 throw Syntax.misuse("standard input can be read only once");
             } else {
@@ -89,10 +88,6 @@ final class AuditLogOptions {
                             : String.join(", ", manifests) + " is no audit log, and no other was named");
         }
         return new Paths(found, whole);
-    }
-
-    private static boolean isPipe(Path path) {
-        return Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
     }
 
     private static byte[] startOfInput(Host host) {

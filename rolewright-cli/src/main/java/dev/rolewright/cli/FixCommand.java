@@ -6,6 +6,7 @@ import dev.rolewright.core.finding.CannotRun;
 import dev.rolewright.core.finding.Finding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
+import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.repair.Gain;
 import dev.rolewright.core.repair.Repair;
 import dev.rolewright.core.repair.RepairPlanner;
@@ -187,7 +188,7 @@ final class FixCommand implements Command {
                         notes.apply(Identity.of(user)).forEach(note -> Findings.printNote(note, console.err())));
         repair.gains().stream()
                 .map(Gain::subject)
-                .filter(subject -> subject.isServiceAccount() && subject.name().equals("default"))
+                .filter(Subject::isDefaultAccount)
                 .distinct()
                 .forEach(
                         account -> console.note(

@@ -19,7 +19,7 @@ final class DefaultAccount {
 
     static Optional<Diagnosis> diagnose(Refusal refusal) {
         Subject subject = refusal.subject();
-        if (!isDefault(subject)) {
+        if (!subject.isDefaultAccount()) {
             return Optional.empty();
         }
         Surroundings around = refusal.around();
@@ -30,10 +30,6 @@ final class DefaultAccount {
         return forgotten.isPresent() || refusal.isBound() || othersShown
                 ? forgotten
                 : workloadNotKnown(refusal, asDefault);
-    }
-
-    static boolean isDefault(Subject subject) {
-        return subject.isServiceAccount() && subject.name().equals("default");
     }
 
     private static Optional<Diagnosis> forgottenAccount(Refusal refusal, List<Workload> asDefault) {

@@ -18,7 +18,7 @@ final class MovedWorkload {
 
     static Optional<Diagnosis> diagnose(Surroundings around, Identity identity, List<Request> logged) {
         Subject subject = identity.subject();
-        if (!DefaultAccount.isDefault(subject)) {
+        if (!subject.isDefaultAccount()) {
             return Optional.empty();
         }
         List<Refusal> refusals = logged.stream()

@@ -94,7 +94,7 @@ final class Respelling {
     /** Whether an entry of {@code resources} is the requested resource, however it is spelt. */
     boolean meansRequested(String entry) {
         String parent = Rule.parentOf(entry);
-        String subresource = entry.substring(Math.min(entry.length(), parent.length() + 1));
+        String subresource = Rule.subresourceOf(entry);
         String bare = parent.endsWith("." + request.group())
                 ? parent.substring(0, parent.length() - request.group().length() - 1)
                 : parent;

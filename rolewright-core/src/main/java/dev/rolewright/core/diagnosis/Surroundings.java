@@ -19,7 +19,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -207,8 +206,7 @@ final class Surroundings {
 
     /** Whether its pods are given their account's token, without which they make no request as that account. */
     boolean hasToken(Workload workload) {
-        ServiceAccount account = accounts.get(workload.accountSubject());
-        return Objects.requireNonNullElse(workload.automountToken(), account == null || account.automountToken());
+        return workload.mountsToken(accounts.get(workload.accountSubject()));
     }
 
     boolean allows(Role role, Request request) {

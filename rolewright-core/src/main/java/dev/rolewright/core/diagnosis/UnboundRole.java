@@ -2,7 +2,6 @@ package dev.rolewright.core.diagnosis;
 
 import dev.rolewright.core.change.Change;
 import dev.rolewright.core.engine.PermissionSet;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Request;
 import dev.rolewright.core.model.Role;
@@ -99,8 +98,7 @@ final class UnboundRole {
     }
 
     private static Diagnosis diagnosis(Refusal refusal, Role role, boolean plainlyMeant) {
-        Rule rule = refusal.around().policy.rulesInForce(role.id()).stream()
-                .map(SourcedRule::rule)
+        Rule rule = refusal.around().policy.rulesOf(role.id()).stream()
                 .filter(each -> each.allows(refusal.request()))
                 .findFirst()
                 .orElseThrow();

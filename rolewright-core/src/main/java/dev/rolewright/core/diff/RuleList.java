@@ -2,10 +2,8 @@ package dev.rolewright.core.diff;
 
 import dev.rolewright.core.engine.Overlap;
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Rule;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,11 +28,7 @@ final class RuleList {
         RuleList of(ObjectId role) {
             RuleList list = byRole.get(role);
             if (list == null) {
-                List<Rule> rules = new ArrayList<>();
-                for (SourcedRule sourced : policy.rulesInForce(role)) {
-                    rules.add(sourced.rule());
-                }
-                list = byRules.computeIfAbsent(rules, distinct -> new RuleList(distinct, false));
+                list = byRules.computeIfAbsent(policy.rulesOf(role), distinct -> new RuleList(distinct, false));
                 byRole.put(role, list);
             }
             return list;

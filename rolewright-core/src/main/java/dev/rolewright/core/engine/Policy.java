@@ -245,6 +245,15 @@ public final class Policy {
         return role == null ? List.of() : Collections.unmodifiableList(role.rules);
     }
 
+    /** The same, without the roles that they are written in. */
+    public List<Rule> rulesOf(ObjectId roleId) {
+        List<Rule> rules = new ArrayList<>();
+        for (SourcedRule sourced : rulesInForce(roleId)) {
+            rules.add(sourced.rule());
+        }
+        return Collections.unmodifiableList(rules);
+    }
+
     /** Whether one of those rules matches the request, whoever holds the role. */
     public boolean wouldAllow(ObjectId roleId, Request request) {
         EffectiveRole role = roles.get(roleId);

@@ -3,7 +3,6 @@ package dev.rolewright.core.learn;
 import dev.rolewright.core.engine.Escalation;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.learn.Usage.Activity;
 import dev.rolewright.core.learn.Usage.Write;
 import dev.rolewright.core.model.Binding;
@@ -90,7 +89,7 @@ final class GrantNeeds {
         if (loggedRules.containsKey(role) || policy.role(role).isEmpty()) {
             return loggedRules.get(role);
         }
-        return policy.rulesInForce(role).stream().map(SourcedRule::rule).toList();
+        return policy.rulesOf(role);
     }
 
     /** One write by one identity. */

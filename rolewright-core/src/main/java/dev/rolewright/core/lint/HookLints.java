@@ -3,13 +3,10 @@ package dev.rolewright.core.lint;
 import dev.rolewright.core.engine.HelmHooks;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.Binding;
-import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Subject;
 import dev.rolewright.core.model.Workload;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Grants in Helm hooks that can only be meant for a workload that runs when they are gone. */
@@ -51,10 +48,8 @@ final class HookLints {
     }
 
     private static boolean holdsAnyway(Policy policy, Workload workload, Binding binding) {
-        List<Rule> rules = policy.rulesInForce(binding.roleId()).stream()
-                .map(SourcedRule::rule)
-                .toList();
-        return PermissionSet.ofRules(rules)
+
+        return PermissionSet.ofRules(policy.rulesOf(binding.roleId()))
                 .minus(policy.permissions(workload.identity(), binding.scope()))
                 .isEmpty();
     }

@@ -143,7 +143,7 @@ final class TargetLints {
     }
 
     private void checkSubresource(String entry, List<ApiResource> served) {
-        String written = Vocabulary.subresourceOf(entry);
+        String written = Rule.subresourceOf(entry);
         if (written.isEmpty()
                 || UNSERVED_SUBRESOURCES.contains(written)
                 || served.stream().anyMatch(resource -> resource.subresources().containsKey(written))) {

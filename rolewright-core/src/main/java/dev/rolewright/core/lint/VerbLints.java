@@ -93,7 +93,7 @@ final class VerbLints {
                 continue;
             }
             ApiResource resource = served.get(0);
-            String subresource = Vocabulary.subresourceOf(entry);
+            String subresource = Rule.subresourceOf(entry);
             List<String> verbs = subresource.isEmpty()
                     ? resource.verbs()
                     : resource.subresources().get(subresource);

@@ -51,10 +51,6 @@ final class Vocabulary {
         return UNSERVED.contains(Rule.parentOf(entry)) || SERVED_ELSEWHERE.contains(Rule.parentOf(entry));
     }
 
-    static String subresourceOf(String entry) {
-        return entry.substring(Math.min(entry.length(), Rule.parentOf(entry).length() + 1));
-    }
-
     /** Whether the group is not in the catalogue, yet could be one that is installed apart from the input. */
     boolean isOptional(String group) {
         return !catalog.hasGroup(group)

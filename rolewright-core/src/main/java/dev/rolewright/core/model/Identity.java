@@ -2,6 +2,7 @@ package dev.rolewright.core.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Who makes a request. The constructor takes the groups literally, as a SubjectAccessReview does. */
@@ -59,6 +60,11 @@ public record Identity(String user, List<String> groups) {
             all.add(implied);
         }
         return new Identity(user, all);
+    }
+
+    /** Those by which a binding can reach it: its own, then its groups'. */
+    public Stream<Subject> subjects() {
+        return Stream.concat(Stream.of(subject()), groups.stream().map(Subject::group));
     }
 
     /** The subject that names this user alone. */

@@ -17,9 +17,9 @@ public record Request(
         String name,
         Scope scope,
         @Nullable String path) {
-    /** A nameless request; {@code resource} may be {@code pods/log}. */
     private static final Set<String> STREAMS = Set.of("exec", "attach", "portforward");
 
+    /** A nameless request; {@code resource} may be {@code pods/log}. */
     public static Request of(String verb, String group, String resource, Scope scope) {
         int slash = resource.indexOf('/');
         return slash < 0

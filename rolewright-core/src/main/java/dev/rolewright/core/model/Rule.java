@@ -76,6 +76,11 @@ public record Rule(
         return slash < 0 ? entry : entry.substring(0, slash);
     }
 
+    /** What follows that and its slash: {@code log}. Empty if nothing does. */
+    public static String subresourceOf(String entry) {
+        return entry.substring(Math.min(entry.length(), parentOf(entry).length() + 1));
+    }
+
     /** The entry for the same subresource of every resource; a lone star where it names no subresource. */
     public static String ofAnyParent(String entry) {
         int slash = entry.indexOf('/');

@@ -54,6 +54,11 @@ public record Subject(Kind kind, String namespace, String name, Origin origin) i
         return DnsNames.isLabel(namespace) && DnsNames.isSubdomain(name) ? serviceAccount(namespace, name) : user(user);
     }
 
+    /** Whether it is the account of the pods that name none. */
+    public boolean isDefaultAccount() {
+        return isServiceAccount() && name.equals("default");
+    }
+
     public boolean isGroup() {
         return kind == Kind.GROUP;
     }

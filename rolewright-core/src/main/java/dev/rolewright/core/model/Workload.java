@@ -46,6 +46,11 @@ public record Workload(
         return Identity.of(accountSubject().principal());
     }
 
+    /** Whether its pods get their account's token. {@code own} is that account's object, where it is known. */
+    public boolean mountsToken(@Nullable ServiceAccount own) {
+        return automountToken != null ? automountToken : own == null || own.automountToken();
+    }
+
     public Workload withAccount(String other) {
         return new Workload(kind, metadata, other, accountOrigin, automountToken, containers);
     }

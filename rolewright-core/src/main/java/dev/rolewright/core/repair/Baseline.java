@@ -42,9 +42,7 @@ final class Baseline {
             Map<Subject, Takeover> takeovers) {
         /** How the identity would come to control the cluster, through its name or one of its groups. */
         Optional<Takeover> takeoverBy(Identity identity) {
-            return Stream.concat(
-                            Stream.of(identity.subject()),
-                            identity.groups().stream().map(Subject::group))
+            return identity.subjects()
                     .flatMap(subject -> Stream.ofNullable(takeovers.get(subject)))
                     .findFirst();
         }

@@ -88,7 +88,7 @@ public final class Promotion {
 
     private static BoundRole promoted(Binding binding, Scope reach, Policy policy) {
         List<Rule> rules = new ArrayList<>(reach.isCluster() ? List.of(VIEW_NAMESPACES) : List.of());
-        policy.rulesInForce(binding.roleId()).forEach(held -> rules.add(held.rule()));
+        rules.addAll(policy.rulesOf(binding.roleId()));
         List<Subject> atHome = binding.subjects().stream()
                 .filter(subject -> subject.isServiceAccount()
                         && subject.namespace().equals(binding.scope().field()))

@@ -4,7 +4,6 @@ import dev.rolewright.core.change.Change;
 import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Identity;
 import dev.rolewright.core.model.Metadata;
@@ -52,7 +51,7 @@ final class Prospect {
         for (Role role : after.roles()) {
             List<Rule> own =
                     role.isAggregated() && !policy.rulesInForce(role.id()).isEmpty()
-                            ? inForce(role.id())
+                            ? policy.rulesOf(role.id())
                             : role.rules();
             rules.put(role.id(), own);
             for (Role carrier : carriersOf(role)) {
@@ -68,7 +67,12 @@ final class Prospect {
                             old.id().equals(binding.id()) && old.roleRef().equals(binding.roleRef()))
                     .forEach(old -> subjects.removeAll(new HashSet<>(old.subjects())));
             Metadata role = policy.role(binding.roleId()).map(Role::metadata).orElse(binding.metadata());
-            give(binding, subjects, role, rules.getOrDefault(binding.roleId(), inForce(binding.roleId())), given);
+            give(
+                    binding,
+                    subjects,
+                    role,
+                    rules.getOrDefault(binding.roleId(), policy.rulesOf(binding.roleId())),
+                    given);
         }
         List<Gain> gains = new ArrayList<>();
         given.forEach((subject, scopes) -> scopes.forEach((scope, granted) -> {
@@ -137,10 +141,6 @@ final class Prospect {
                 .filter(role -> role.selects(changed))
                 .forEach(role -> carriers.addAll(policy.carriersOf(role)));
         return carriers;
-    }
-
-    private List<Rule> inForce(ObjectId role) {
-        return policy.rulesInForce(role).stream().map(SourcedRule::rule).toList();
     }
 
     private Snapshot touchedBy(List<Change> changes) {

@@ -117,10 +117,7 @@ final class Round {
     }
 
     private Stream<Map<String, List<Gain>>> gainsOf(Identity identity) {
-        return Stream.concat(
-                        Stream.of(identity.subject()),
-                        identity.groups().stream().map(Subject::group))
-                .flatMap(subject -> Stream.ofNullable(gains.get(subject)));
+        return identity.subjects().flatMap(subject -> Stream.ofNullable(gains.get(subject)));
     }
 
     private List<Object> claimsOf(Change change) {

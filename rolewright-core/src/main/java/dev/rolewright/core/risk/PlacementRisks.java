@@ -33,7 +33,7 @@ final class PlacementRisks {
     List<Hazard> of(Graph.Vertex vertex, Subject subject, @Nullable ServiceAccount account, @Nullable Route route) {
         List<Hazard> hazards = new ArrayList<>(0);
         List<Rights.Tie> ties = vertex.ties;
-        boolean isDefault = subject.isServiceAccount() && subject.name().equals("default");
+        boolean isDefault = subject.isDefaultAccount();
         if (isDefault || subject.isCatchAll() || subject.name().equals(Identity.MASTERS)) {
             for (Rights.Tie tie : ties) {
                 binding(subject, tie, route != null, hazards);

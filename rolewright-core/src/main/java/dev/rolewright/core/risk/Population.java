@@ -49,7 +49,7 @@ final class Population {
         for (Workload workload : snapshot.workloads()) {
             Target account = accountOf(workload);
             runningAccounts.add(account);
-            if (mountsToken(workload, accountObjects.get(account))) {
+            if (workload.mountsToken(accountObjects.get(account))) {
                 workloadsWithTokens
                         .computeIfAbsent(account, absent -> new ArrayList<>(1))
                         .add(workload);
@@ -138,11 +138,6 @@ final class Population {
 
     List<Workload> withTokenOf(Target account) {
         return workloadsWithTokens.getOrDefault(account, List.of());
-    }
-
-    private static boolean mountsToken(Workload workload, @Nullable ServiceAccount account) {
-        Boolean own = workload.automountToken();
-        return own != null ? own : account == null || account.automountToken();
     }
 
     private static Target accountOf(Workload workload) {

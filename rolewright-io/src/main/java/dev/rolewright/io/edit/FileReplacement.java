@@ -258,9 +258,7 @@ public final class FileReplacement {
 
     /** A descriptor may lead to a regular file, but whoever holds it open would not see that file replaced. */
     private static boolean isStream(Path path) {
-        return path.startsWith("/dev/fd")
-                || path.toString().startsWith("/dev/std")
-                || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path));
+        return path.startsWith("/dev/fd") || path.toString().startsWith("/dev/std") || Host.isPipe(path);
     }
 
     private static Map<String, Object> ownershipOf(Path file) throws IOException {

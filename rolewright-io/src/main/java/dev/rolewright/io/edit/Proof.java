@@ -4,13 +4,11 @@ import dev.rolewright.core.change.Change;
 import dev.rolewright.core.change.Changes;
 import dev.rolewright.core.engine.PermissionSet;
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.model.Binding;
 import dev.rolewright.core.model.Manifest;
 import dev.rolewright.core.model.Metadata;
 import dev.rolewright.core.model.ObjectId;
 import dev.rolewright.core.model.Role;
-import dev.rolewright.core.model.Rule;
 import dev.rolewright.core.model.Snapshot;
 import dev.rolewright.core.model.Workload;
 import dev.rolewright.core.repair.Gain;
@@ -137,8 +135,8 @@ final class Proof {
                     && !added.contains(role.id())
                     && wanted.bindingsTo(role.id()).isEmpty();
             if ((role.isAggregated() || unbound)
-                    && !PermissionSet.ofRules(rulesOf(wanted, role.id()))
-                            .equals(PermissionSet.ofRules(rulesOf(found, role.id())))) {
+                    && !PermissionSet.ofRules(wanted.rulesOf(role.id()))
+                            .equals(PermissionSet.ofRules(found.rulesOf(role.id())))) {
                 faults.add(role + " would hold other rules than meant");
             }
         }
@@ -151,10 +149,6 @@ final class Proof {
     private void note(Gain difference, String how) {
         faults.add(
                 difference.subject() + how + difference.permissions().toList().get(0) + " " + difference.scope());
-    }
-
-    private static List<Rule> rulesOf(Policy policy, ObjectId role) {
-        return policy.rulesInForce(role).stream().map(SourcedRule::rule).toList();
     }
 
     private static List<?> termsOf(Role role) {

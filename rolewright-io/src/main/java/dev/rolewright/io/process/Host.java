@@ -31,6 +31,11 @@ public record Host(Path directory, Map<String, String> environment, InputStream 
         return path.equals(STDIN) ? stdin : Files.newInputStream(resolve(path));
     }
 
+    /** Whether it is a pipe or a device, which can be read only once and cannot be replaced. */
+    public static boolean isPipe(Path path) {
+        return Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path);
+    }
+
     /** What messages call an input. */
     public static String nameOf(String path) {
         return path.equals(STDIN) ? "<stdin>" : path;

@@ -1,7 +1,6 @@
 package dev.rolewright.io.report;
 
 import dev.rolewright.core.engine.Policy;
-import dev.rolewright.core.engine.SourcedRule;
 import dev.rolewright.core.matrix.ResourceRows;
 import dev.rolewright.core.matrix.Row;
 import dev.rolewright.core.model.Binding;
@@ -184,8 +183,7 @@ final class ReportData {
     }
 
     private List<Object> role(ObjectId id) {
-        List<Rule> rules =
-                policy.rulesInForce(id).stream().map(SourcedRule::rule).toList();
+        List<Rule> rules = policy.rulesOf(id);
         List<Integer> numbers = new ArrayList<>();
         for (Permission target : matrix.targets(rules, false)) {
             Row row = matrix.of(target, rules);
