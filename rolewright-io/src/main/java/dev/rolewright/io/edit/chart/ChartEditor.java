@@ -77,10 +77,11 @@ public final class ChartEditor implements SourceEditor {
         List<Change> additions =
                 new ArrayList<>(changes.stream().filter(NewObjects::isAddition).toList());
         StandIns standIns = new StandIns(draft.loaded().snapshot(), additions);
+        Hooks hooks = new Hooks(draft.loaded().snapshot());
         // A template in a loop is met once for each object, and may be given the same edit each time.
         Set<TextEdit> edits = new LinkedHashSet<>();
         for (Change change : changes) {
-            if (NewObjects.isAddition(change) || ((secondTry || wouldNotLast(change, draft)) && standIns.add(change))) {
+            if (NewObjects.isAddition(change) || ((secondTry || wouldNotLast(change, hooks)) && standIns.add(change))) {
                 continue;
             }
             Optional<List<TextEdit>> made = change.accept(inPlace)
@@ -116,8 +117,7 @@ public final class ChartEditor implements SourceEditor {
         }
     }
 
-    private static boolean wouldNotLast(Change change, Draft draft) {
-        Hooks hooks = new Hooks(draft.loaded().snapshot());
+    private static boolean wouldNotLast(Change change, Hooks hooks) {
         return change instanceof Change.AddRules added
                 ? hooks.outlive(added.role())
                 : change instanceof Change.ReplaceRule replaced && hooks.outlive(replaced.role());
